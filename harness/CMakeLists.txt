@@ -1,1 +1,2 @@
 warpgauge_library(harness PUBLIC warpgauge_validator)
+add_subdirectory(probe)

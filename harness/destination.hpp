@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "harness/probe.hpp"
+#include "harness/inventory.hpp"
 
 namespace warpgauge {
 

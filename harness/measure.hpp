@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/probe.hpp"
-#include "suites/spec/spec.hpp"
+#include "harness/inventory.hpp"
+#include "kit/spec/spec.hpp"
 
 namespace warpgauge {
 

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "harness/privacy.hpp"
-#include "suites/spec/protocol.hpp"
+#include "kit/spec/protocol.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"

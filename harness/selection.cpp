@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "suites/registry.hpp"
+#include "kit/spec/registry.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "suites/spec/spec.hpp"
+#include "kit/spec/spec.hpp"
 
 namespace warpgauge {
 

@@ -5,11 +5,11 @@
 #include "harness/interrupt.hpp"
 #include "harness/privacy.hpp"
 #include "harness/programs.hpp"
+#include "kit/spec/protocol.hpp"
 #include "schema/finding.hpp"
 #include "schema/json.hpp"
 #include "schema/log_reader.hpp"
 #include "schema/log_writer.hpp"
-#include "suites/spec/protocol.hpp"
 
 namespace warpgauge {
 namespace {

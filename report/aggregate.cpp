@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "kit/spec/registry.hpp"
 #include "report/distribution.hpp"
 #include "report/labels.hpp"
-#include "suites/registry.hpp"
 #include "support/statistics.hpp"
 #include "support/text.hpp"
 #include "validator/hardware.hpp"

@@ -8,8 +8,8 @@
 #include <unordered_set>
 #include <vector>
 
+#include "kit/spec/spec.hpp"
 #include "schema/results.hpp"
-#include "suites/spec/spec.hpp"
 
 namespace warpgauge {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <functional>
 
+#include "kit/spec/registry.hpp"
 #include "report/labels.hpp"
 #include "report/numbers.hpp"
-#include "suites/registry.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge {

@@ -7,10 +7,10 @@
 #include <functional>
 #include <set>
 
+#include "kit/spec/registry.hpp"
 #include "report/figures.hpp"
 #include "report/load.hpp"
 #include "report/numbers.hpp"
-#include "suites/registry.hpp"
 #include "support/text.hpp"
 #include "validator/validate.hpp"
 

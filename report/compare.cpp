@@ -4,10 +4,10 @@
 #include <array>
 #include <cmath>
 
+#include "kit/spec/registry.hpp"
 #include "report/circumstances.hpp"
 #include "report/figures.hpp"
 #include "report/labels.hpp"
-#include "suites/registry.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge {

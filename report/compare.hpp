@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "kit/spec/spec.hpp"
 #include "report/document.hpp"
-#include "suites/spec/spec.hpp"
 
 namespace warpgauge {
 

@@ -1,6 +1,6 @@
 #include "report/figures.hpp"
 
-#include "suites/registry.hpp"
+#include "kit/spec/registry.hpp"
 #include "support/text.hpp"
 #include "validator/hardware.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "suites/spec/spec.hpp"
+#include "kit/spec/spec.hpp"
 
 namespace warpgauge {
 

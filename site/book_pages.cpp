@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "kit/spec/registry.hpp"
 #include "report/numbers.hpp"
 #include "report/table.hpp"
 #include "site/pages.hpp"
-#include "suites/registry.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "kit/spec/registry.hpp"
 #include "report/distribution.hpp"
 #include "schema/mapping.hpp"
 #include "site/assets.hpp"
-#include "suites/registry.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 

@@ -4,8 +4,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "kit/spec/registry.hpp"
 #include "report/labels.hpp"
-#include "suites/registry.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge::site {

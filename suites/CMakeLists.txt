@@ -15,26 +15,6 @@ set(WARPGAUGE_SUITES
     nbody
 )
 
-file(GLOB spec_sources CONFIGURE_DEPENDS spec/*.cpp)
-add_library(warpgauge_specs STATIC registry.cpp ${spec_sources})
-target_link_libraries(warpgauge_specs PUBLIC warpgauge_schema)
-target_include_directories(warpgauge_specs PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-
-file(GLOB host_sources CONFIGURE_DEPENDS common/*.cpp)
-list(FILTER host_sources EXCLUDE REGEX "/main\\.cpp$")
-add_library(warpgauge_suite_host STATIC ${host_sources})
-target_link_libraries(warpgauge_suite_host PUBLIC warpgauge_specs)
-
-if(CMAKE_CUDA_COMPILER)
-  file(GLOB gpu_sources CONFIGURE_DEPENDS common/*.cu)
-  add_library(warpgauge_suite_gpu STATIC ${gpu_sources})
-  target_link_libraries(warpgauge_suite_gpu PUBLIC warpgauge_suite_host CUDA::cudart_static)
-  string(REGEX REPLACE "([0-9]+)(-[a-z]+)?" "sm_\\1" architectures "${CMAKE_CUDA_ARCHITECTURES}")
-  string(REPLACE ";" " " architectures "${architectures}")
-  set_source_files_properties(
-    common/check.cu PROPERTIES COMPILE_DEFINITIONS "WARPGAUGE_ARCHITECTURES=\"${architectures}\"")
-endif()
-
 function(warpgauge_suite suite)
   file(GLOB specs CONFIGURE_DEPENDS ${suite}/spec*.cpp)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp ${suite}/*.cu)
@@ -57,7 +37,7 @@ function(warpgauge_suite suite)
   endif()
 
   set(program warpgauge-${suite})
-  warpgauge_child_program(${program} common/main.cpp ${sources})
+  warpgauge_child_program(${program} ../kit/program/main.cpp ${sources})
   target_link_libraries(${program} PRIVATE ${common})
   target_compile_definitions(
     ${program} PRIVATE WARPGAUGE_SUITE="${suite}" WARPGAUGE_GPU_PART=${gpu_part}
@@ -72,11 +52,4 @@ foreach(suite IN LISTS WARPGAUGE_SUITES)
   string(APPEND entries " X(${identifier})")
 endforeach()
 file(CONFIGURE OUTPUT suite_list.hpp CONTENT "#define WARPGAUGE_SUITES(X)${entries}\n")
-
-# NVML is loaded at run time, so the probe's use of it builds, and is tested, without a toolkit.
-add_library(warpgauge_nvml STATIC probe/nvml.cpp)
-target_link_libraries(warpgauge_nvml PUBLIC warpgauge_schema ${CMAKE_DL_LIBS})
-if(CMAKE_CUDA_COMPILER)
-  warpgauge_child_program(warpgauge-probe probe/main.cpp probe/cuda_gpus.cu)
-  target_link_libraries(warpgauge-probe PRIVATE warpgauge_nvml warpgauge_suite_gpu)
-endif()
+target_include_directories(warpgauge_specs PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

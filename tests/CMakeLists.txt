@@ -22,14 +22,14 @@ function(warpgauge_unit_tests)
 endfunction()
 
 # Each folder with a CMakeLists.txt adds its own programs; each test_*.py file is a test.
-file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt suites/*/CMakeLists.txt)
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
 foreach(list IN LISTS lists)
   get_filename_component(folder ${list} DIRECTORY)
   add_subdirectory(${folder})
 endforeach()
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py
-     suites/*/test_*.py)
+     */*/test_*.py)
 if(NOT WARPGAUGE_SERVER)
   list(FILTER scripts EXCLUDE REGEX "^(server|submit)/")
 endif()

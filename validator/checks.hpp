@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "kit/spec/spec.hpp"
 #include "schema/json.hpp"
-#include "suites/spec/spec.hpp"
 
 namespace warpgauge {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "suites/registry.hpp"
+#include "kit/spec/registry.hpp"
 #include "support/digest.hpp"
 
 namespace warpgauge {

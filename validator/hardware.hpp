@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "kit/spec/spec.hpp"
 #include "schema/results.hpp"
-#include "suites/spec/spec.hpp"
 
 namespace warpgauge {
 

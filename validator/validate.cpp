@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "kit/spec/registry.hpp"
 #include "schema/log_reader.hpp"
 #include "schema/results_io.hpp"
-#include "suites/registry.hpp"
 #include "validator/checks.hpp"
 #include "validator/derive.hpp"
 #include "validator/hardware.hpp"

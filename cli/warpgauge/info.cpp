@@ -4,7 +4,7 @@
 
 #include "cli/warpgauge/commands.hpp"
 #include "harness/host.hpp"
-#include "harness/probe.hpp"
+#include "harness/inventory.hpp"
 #include "harness/programs.hpp"
 #include "report/machine_report.hpp"
 #include "schema/machine_io.hpp"

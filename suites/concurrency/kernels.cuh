@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "suites/common/random.hpp"
-#include "suites/spec/workload.hpp"
+#include "kit/program/random.hpp"
+#include "kit/spec/workload.hpp"
 
 namespace warpgauge::concurrency_suite {
 

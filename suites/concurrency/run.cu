@@ -1,7 +1,7 @@
-#include "suites/common/device.hpp"
-#include "suites/common/random_words.cuh"
-#include "suites/common/session.hpp"
-#include "suites/common/timing.cuh"
+#include "kit/program/device.hpp"
+#include "kit/program/random_words.cuh"
+#include "kit/program/session.hpp"
+#include "kit/program/timing.cuh"
 #include "suites/concurrency/kernels.cuh"
 
 namespace warpgauge {

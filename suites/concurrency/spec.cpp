@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "suites/spec/derivations.hpp"
+#include "kit/spec/derivations.hpp"
 
 namespace warpgauge::concurrency_suite {
 namespace {

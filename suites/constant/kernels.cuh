@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "suites/common/stopwatch.cuh"
+#include "kit/program/stopwatch.cuh"
 #include "suites/constant/layout.hpp"
 
 namespace warpgauge::constant_suite {

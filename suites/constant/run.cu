@@ -2,8 +2,8 @@
 #include <bit>
 #include <numeric>
 
-#include "suites/common/handles.cuh"
-#include "suites/common/random.hpp"
+#include "kit/program/handles.cuh"
+#include "kit/program/random.hpp"
 #include "suites/constant/kernels.cuh"
 
 namespace warpgauge {

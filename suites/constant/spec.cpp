@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "kit/spec/cycles.hpp"
+#include "kit/spec/derivations.hpp"
 #include "suites/constant/layout.hpp"
-#include "suites/spec/cycles.hpp"
-#include "suites/spec/derivations.hpp"
 #include "support/statistics.hpp"
 
 namespace warpgauge::constant_suite {

@@ -1,4 +1,4 @@
-#include "suites/common/random.hpp"
+#include "kit/program/random.hpp"
 #include "suites/global/checks.cuh"
 #include "suites/global/kernels.cuh"
 

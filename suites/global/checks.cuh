@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "suites/common/random_words.cuh"
+#include "kit/program/random_words.cuh"
 
 namespace warpgauge::global_suite {
 

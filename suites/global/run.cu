@@ -1,8 +1,8 @@
 #include <cub/device/device_reduce.cuh>
 #include <numeric>
 
-#include "suites/common/session.hpp"
-#include "suites/common/timing.cuh"
+#include "kit/program/session.hpp"
+#include "kit/program/timing.cuh"
 #include "suites/global/checks.cuh"
 #include "suites/global/kernels.cuh"
 

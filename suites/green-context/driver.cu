@@ -1,4 +1,4 @@
-#include "suites/common/session.hpp"
+#include "kit/program/session.hpp"
 #include "suites/green-context/driver.cuh"
 #include "suites/green-context/partition.hpp"
 

@@ -7,8 +7,8 @@
 #include <array>
 #include <optional>
 
+#include "kit/program/handles.cuh"
 #include "schema/fingerprint.hpp"
-#include "suites/common/handles.cuh"
 
 namespace warpgauge::green_context_suite {
 

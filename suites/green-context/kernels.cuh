@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "suites/common/stopwatch.cuh"
+#include "kit/program/stopwatch.cuh"
 
 namespace warpgauge::green_context_suite {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "suites/spec/spec.hpp"
+#include "kit/spec/spec.hpp"
 
 namespace warpgauge::green_context_suite {
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <iterator>
 
-#include "suites/common/device.hpp"
-#include "suites/common/random.hpp"
-#include "suites/common/turns.hpp"
+#include "kit/program/device.hpp"
+#include "kit/program/random.hpp"
+#include "kit/program/turns.hpp"
 #include "suites/green-context/driver.cuh"
 #include "suites/green-context/kernels.cuh"
 #include "suites/green-context/tracer.hpp"

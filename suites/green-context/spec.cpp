@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
+#include "kit/spec/derivations.hpp"
 #include "suites/green-context/plan.hpp"
-#include "suites/spec/derivations.hpp"
 
 namespace warpgauge::green_context_suite {
 namespace {

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <utility>
 
-#include "suites/common/session.hpp"
+#include "kit/program/session.hpp"
 #include "suites/green-context/cupti_abi.hpp"
 
 namespace warpgauge::green_context_suite {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "suites/common/random.hpp"
+#include "kit/program/random.hpp"
 
 namespace warpgauge::histogram_suite {
 

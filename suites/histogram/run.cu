@@ -2,7 +2,7 @@
 #include <map>
 #include <utility>
 
-#include "suites/common/session.hpp"
+#include "kit/program/session.hpp"
 #include "suites/histogram/variants.cuh"
 
 namespace warpgauge {

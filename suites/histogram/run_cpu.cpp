@@ -1,5 +1,5 @@
-#include "suites/common/cpu_threads.hpp"
-#include "suites/common/turns.hpp"
+#include "kit/program/cpu_threads.hpp"
+#include "kit/program/turns.hpp"
 #include "suites/histogram/cpu_kernels.hpp"
 
 namespace warpgauge {

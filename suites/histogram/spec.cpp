@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "suites/spec/cpu_variants.hpp"
-#include "suites/spec/derivations.hpp"
+#include "kit/spec/cpu_variants.hpp"
+#include "kit/spec/derivations.hpp"
 
 namespace warpgauge::histogram_suite {
 namespace {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
-#include "suites/common/handles.cuh"
-#include "suites/common/timing.cuh"
+#include "kit/program/handles.cuh"
+#include "kit/program/timing.cuh"
 #include "suites/histogram/kernels.cuh"
 
 namespace warpgauge::histogram_suite {

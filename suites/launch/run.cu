@@ -1,8 +1,8 @@
-#include "suites/common/device.hpp"
-#include "suites/common/handles.cuh"
-#include "suites/common/host_timing.hpp"
-#include "suites/common/random_words.cuh"
-#include "suites/common/turns.hpp"
+#include "kit/program/device.hpp"
+#include "kit/program/handles.cuh"
+#include "kit/program/host_timing.hpp"
+#include "kit/program/random_words.cuh"
+#include "kit/program/turns.hpp"
 
 namespace warpgauge {
 namespace {

@@ -1,4 +1,4 @@
-#include "suites/spec/derivations.hpp"
+#include "kit/spec/derivations.hpp"
 
 namespace warpgauge::launch_suite {
 namespace {

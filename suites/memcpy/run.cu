@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <cstring>
 
-#include "suites/common/device.hpp"
-#include "suites/common/host_timing.hpp"
-#include "suites/common/random.hpp"
-#include "suites/common/random_words.cuh"
-#include "suites/common/timing.cuh"
-#include "suites/common/turns.hpp"
+#include "kit/program/device.hpp"
+#include "kit/program/host_timing.hpp"
+#include "kit/program/random.hpp"
+#include "kit/program/random_words.cuh"
+#include "kit/program/timing.cuh"
+#include "kit/program/turns.hpp"
 
 namespace warpgauge {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "suites/common/random.hpp"
+#include "kit/program/random.hpp"
 #include "support/error.hpp"
 
 namespace warpgauge::nbody_suite {

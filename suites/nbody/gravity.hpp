@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "suites/common/random.hpp"
+#include "kit/program/random.hpp"
 #include "suites/nbody/bodies.hpp"
 
 namespace warpgauge::nbody_suite {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <map>
 
-#include "suites/common/handles.cuh"
-#include "suites/common/session.hpp"
-#include "suites/common/timing.cuh"
+#include "kit/program/handles.cuh"
+#include "kit/program/session.hpp"
+#include "kit/program/timing.cuh"
 #include "suites/nbody/one_way.cuh"
 #include "suites/nbody/symmetric.cuh"
 

@@ -1,7 +1,7 @@
 #include <limits>
 
-#include "suites/common/cpu_threads.hpp"
-#include "suites/common/turns.hpp"
+#include "kit/program/cpu_threads.hpp"
+#include "kit/program/turns.hpp"
 #include "suites/nbody/cpu_kernels.hpp"
 
 namespace warpgauge {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "kit/spec/cpu_variants.hpp"
+#include "kit/spec/derivations.hpp"
 #include "suites/nbody/bodies.hpp"
-#include "suites/spec/cpu_variants.hpp"
-#include "suites/spec/derivations.hpp"
 
 namespace warpgauge::nbody_suite {
 namespace {

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <cstdint>
 
-#include "suites/common/random.hpp"
-#include "suites/common/stopwatch.cuh"
+#include "kit/program/random.hpp"
+#include "kit/program/stopwatch.cuh"
 #include "suites/warps/layout.hpp"
 
 namespace warpgauge::warps_suite {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "suites/common/handles.cuh"
+#include "kit/program/handles.cuh"
 #include "suites/warps/kernels.cuh"
 
 namespace warpgauge {

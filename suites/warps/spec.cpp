@@ -4,8 +4,8 @@
 #include <numeric>
 #include <span>
 
-#include "suites/spec/cycles.hpp"
-#include "suites/spec/derivations.hpp"
+#include "kit/spec/cycles.hpp"
+#include "kit/spec/derivations.hpp"
 #include "suites/warps/layout.hpp"
 
 namespace warpgauge::warps_suite {

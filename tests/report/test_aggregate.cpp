@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "kit/spec/registry.hpp"
 #include "report/aggregate.hpp"
-#include "suites/registry.hpp"
 
 using namespace warpgauge;
 

@@ -3,7 +3,7 @@
 
 #include <doctest/doctest.h>
 
-#include "suites/registry.hpp"
+#include "kit/spec/registry.hpp"
 
 namespace warpgauge {
 

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "suites/common/session.hpp"
+#include "kit/program/session.hpp"
 #include "suites/green-context/tracer.hpp"
 
 using namespace warpgauge;

@@ -1,0 +1,35 @@
+#include "harness/probe/cuda_gpus.hpp"
+#include "kit/program/check.cuh"
+#include "kit/program/cuda_advice.hpp"
+#include "kit/program/device.hpp"
+#include "support/digest.hpp"
+
+namespace warpgauge {
+namespace {
+
+std::string uuid_of(int index) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, index), "cudaGetDeviceProperties");
+  std::string text = to_hex({properties.uuid.bytes, sizeof properties.uuid.bytes});
+  for (const std::size_t position : {20, 16, 12, 8}) text.insert(position, 1, '-');
+  return text;
+}
+
+}  // namespace
+
+std::vector<CudaGpu> cuda_gpus() {
+  int count = 0;
+  check(cudaGetDeviceCount(&count), "cudaGetDeviceCount");
+  int driver_version = 0;
+  check(cudaDriverGetVersion(&driver_version), "cudaDriverGetVersion");
+  std::vector<CudaGpu> gpus;
+  for (int index = 0; index < count; ++index) {
+    Gpu gpu{query_device(index)};
+    gpu.cuda_version = cuda_version_text(driver_version);
+    gpu.coherent_link = device_attribute(cudaDevAttrHostNativeAtomicSupported, index) != 0;
+    gpus.push_back({gpu, uuid_of(index)});
+  }
+  return gpus;
+}
+
+}  // namespace warpgauge

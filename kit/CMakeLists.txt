@@ -1,0 +1,18 @@
+file(GLOB spec_sources CONFIGURE_DEPENDS spec/*.cpp)
+add_library(warpgauge_specs STATIC ${spec_sources})
+target_link_libraries(warpgauge_specs PUBLIC warpgauge_schema)
+
+file(GLOB host_sources CONFIGURE_DEPENDS program/*.cpp)
+list(FILTER host_sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(warpgauge_suite_host STATIC ${host_sources})
+target_link_libraries(warpgauge_suite_host PUBLIC warpgauge_specs)
+
+if(CMAKE_CUDA_COMPILER)
+  file(GLOB gpu_sources CONFIGURE_DEPENDS program/*.cu)
+  add_library(warpgauge_suite_gpu STATIC ${gpu_sources})
+  target_link_libraries(warpgauge_suite_gpu PUBLIC warpgauge_suite_host CUDA::cudart_static)
+  string(REGEX REPLACE "([0-9]+)(-[a-z]+)?" "sm_\\1" architectures "${CMAKE_CUDA_ARCHITECTURES}")
+  string(REPLACE ";" " " architectures "${architectures}")
+  set_source_files_properties(
+    program/check.cu PROPERTIES COMPILE_DEFINITIONS "WARPGAUGE_ARCHITECTURES=\"${architectures}\"")
+endif()

@@ -1,0 +1,51 @@
+#include "kit/program/cuda_advice.hpp"
+
+#include <fmt/format.h>
+
+namespace warpgauge {
+namespace {
+
+// Values of cudaError_t, spelled out so that this file builds and is tested without a toolkit.
+constexpr int kMemoryAllocation = 2;
+constexpr int kStubLibrary = 34;
+constexpr int kInsufficientDriver = 35;
+constexpr int kDevicesUnavailable = 46;
+constexpr int kInvalidDeviceFunction = 98;
+constexpr int kNoDevice = 100;
+constexpr int kNoKernelImageForDevice = 209;
+constexpr int kUnsupportedPtxVersion = 222;
+
+}  // namespace
+
+std::string cuda_version_text(int version) {
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+std::optional<std::string> setup_advice(int error, const CudaSetup& setup) {
+  const std::string versions =
+      fmt::format("the programs were built with CUDA {} for {}, and the driver supports CUDA {}",
+                  cuda_version_text(setup.toolkit_version), setup.architectures,
+                  cuda_version_text(setup.driver_version));
+  switch (error) {
+    case kStubLibrary:
+    case kInsufficientDriver:
+      if (setup.driver_version == 0) return "no NVIDIA driver is loaded";
+      [[fallthrough]];
+    case kUnsupportedPtxVersion:
+      return versions + "; update the driver, or run scripts/run with a toolkit no newer than it";
+    case kInvalidDeviceFunction:
+    case kNoKernelImageForDevice:
+      return "there is no code for this GPU: " + versions +
+             "; rebuild on this machine with scripts/run";
+    case kNoDevice:
+      return "the driver sees no GPU; check CUDA_VISIBLE_DEVICES and the container's devices";
+    case kDevicesUnavailable:
+      return "another process holds the GPU in exclusive mode; stop it and run again";
+    case kMemoryAllocation:
+      return "there is too little free memory; stop the other work on the GPU and run again";
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace warpgauge

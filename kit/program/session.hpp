@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <ostream>
+#include <string_view>
+
+#include "kit/spec/spec.hpp"
+
+namespace warpgauge {
+
+/// This machine cannot run the suite. It is logged as skipped, with this message as the reason.
+/// Any other exception, such as an Error for a wrong answer, is logged as a failure.
+class Unsupported : public Error {
+ public:
+  using Error::Error;
+};
+
+/// What a suite's program works through: the workload to measure and the log to print.
+class Session {
+ public:
+  Session(const SuiteSpec& spec, std::optional<Device> device, Options options, std::ostream& out);
+
+  [[nodiscard]] const Workload& workload() const { return workload_; }
+  /// The planned series of this name, in order.
+  [[nodiscard]] Workload planned(std::string_view name) const;
+  [[nodiscard]] const Options& options() const { return options_; }
+  [[nodiscard]] const Device& device() const { return device_.value(); }
+
+  /// Prints a series. Call it once the output of the timed work has been checked.
+  void log(const Planned& planned, Samples samples, Params seen = {});
+
+  /// Says why no series of this name will be logged.
+  void skip(std::string name, std::string reason);
+
+ private:
+  std::optional<Device> device_;
+  Options options_;
+  Workload workload_;
+  std::ostream& out_;
+};
+
+/// Defined by the suite's `run.cu`. The GPU is current, and clocked up.
+void measure_gpu(Session& session);
+
+/// Defined by the suite's `run_cpu.cpp`, if it has variants that need no GPU.
+void measure_cpu(Session& session);
+
+}  // namespace warpgauge

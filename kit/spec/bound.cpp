@@ -1,0 +1,33 @@
+#include "kit/spec/bound.hpp"
+
+namespace warpgauge {
+namespace {
+
+Bound fixed(Bound::Side side, double peak, double impossible, std::string basis) {
+  return {side, std::move(basis), [=](const Machine&) {
+            return Limit{peak, impossible, /*nominal=*/true};
+          }};
+}
+
+}  // namespace
+
+Bound unbounded(std::string reason) {
+  return {.basis = std::move(reason)};
+}
+
+Bound share_of(std::optional<Limit> Limits::*resource, double factor, std::string basis) {
+  return {Bound::Side::ceiling, std::move(basis), [=](const Machine& machine) {
+            const std::optional<Limit>& limit = machine.limits.*resource;
+            return limit ? std::optional{limit->scaled(factor)} : std::nullopt;
+          }};
+}
+
+Bound at_most(double peak, double impossible, std::string basis) {
+  return fixed(Bound::Side::ceiling, peak, impossible, std::move(basis));
+}
+
+Bound at_least(double peak, double impossible, std::string basis) {
+  return fixed(Bound::Side::floor, peak, impossible, std::move(basis));
+}
+
+}  // namespace warpgauge

@@ -1,0 +1,20 @@
+// What the specs of suites with CPU variants share. Such a series logs its `threads` as seen.
+#pragma once
+
+#include "kit/spec/spec.hpp"
+
+namespace warpgauge {
+
+/// How many samples a CPU variant takes. A shared host's speed drifts from second to second, so a
+/// run with a GPU, which may be published, takes three times as many as the `trial` without one.
+std::size_t cpu_samples(std::size_t trial, const std::optional<Device>& device);
+
+/// A ceiling for one thread, or for one on each of the host's CPUs. A fingerprint says too little
+/// of a CPU to give its peak, so `per_thread` is that of the fastest core made, and twice as much
+/// is impossible.
+Bound cpu_ceiling(double per_thread, bool threaded, std::string basis);
+
+/// No series can have run on more threads than the host has CPUs.
+Findings check_threads(const Evidence& evidence, const Machine& machine);
+
+}  // namespace warpgauge

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "kit/spec/spec.hpp"
+
+namespace warpgauge {
+
+/// The newest revision of each suite, in the order in which they run and are shown.
+const std::vector<const SuiteSpec*>& current_suites();
+
+/// Null for a suite or revision that this version does not know.
+const SuiteSpec* find_suite(std::string_view name, std::int64_t revision);
+
+/// The newest revision, or null.
+const SuiteSpec* find_suite(std::string_view name);
+
+}  // namespace warpgauge

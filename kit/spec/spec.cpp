@@ -1,0 +1,21 @@
+#include "kit/spec/spec.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace warpgauge {
+
+const MetricSpec* find_metric(const SuiteSpec& suite, std::string_view key) {
+  const auto metric = std::ranges::find(suite.metrics, key, &MetricSpec::key);
+  return metric == suite.metrics.end() ? nullptr : &*metric;
+}
+
+std::string_view name_of(Better better) {
+  return std::array{"higher", "lower", "neither"}.at(static_cast<std::size_t>(better));
+}
+
+std::string_view name_of(Subject subject) {
+  return std::array{"gpu", "link", "host", "cpu"}.at(static_cast<std::size_t>(subject));
+}
+
+}  // namespace warpgauge
