@@ -1,1 +1,1 @@
-warpgauge_library(report PUBLIC warpgauge_validator)
+warpgauge_library(report PUBLIC warpgauge_analysis)

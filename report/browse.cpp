@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <functional>
 
+#include "analysis/labels.hpp"
 #include "kit/spec/registry.hpp"
-#include "report/labels.hpp"
-#include "report/numbers.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge {

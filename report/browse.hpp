@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "report/aggregate.hpp"
+#include "analysis/aggregate.hpp"
 #include "report/document.hpp"
 
 namespace warpgauge {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "report/compare.hpp"
-#include "report/labels.hpp"
-#include "report/numbers.hpp"
+#include "analysis/compare.hpp"
+#include "analysis/labels.hpp"
+#include "support/numbers.hpp"
 
 namespace warpgauge {
 namespace {

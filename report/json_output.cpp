@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "report/figures.hpp"
+#include "analysis/figures.hpp"
 #include "schema/results_io.hpp"
 
 namespace warpgauge {

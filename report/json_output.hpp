@@ -3,9 +3,9 @@
 
 #include <string>
 
+#include "analysis/compare.hpp"
+#include "analysis/verdict.hpp"
 #include "report/browse.hpp"
-#include "report/check.hpp"
-#include "report/compare.hpp"
 
 namespace warpgauge {
 

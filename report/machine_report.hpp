@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "hardware/limits.hpp"
 #include "schema/fingerprint.hpp"
-#include "schema/limits.hpp"
 
 namespace warpgauge {
 

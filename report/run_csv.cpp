@@ -1,8 +1,8 @@
-#include "report/distribution.hpp"
-#include "report/figures.hpp"
-#include "report/numbers.hpp"
+#include "analysis/distribution.hpp"
+#include "analysis/figures.hpp"
 #include "report/run_report.hpp"
 #include "report/table.hpp"
+#include "support/numbers.hpp"
 
 namespace warpgauge {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "report/circumstances.hpp"
-#include "report/labels.hpp"
-#include "report/numbers.hpp"
+#include "analysis/circumstances.hpp"
+#include "analysis/labels.hpp"
 #include "report/sweeps.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge {

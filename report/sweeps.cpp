@@ -4,9 +4,9 @@
 #include <functional>
 #include <tuple>
 
-#include "report/distribution.hpp"
-#include "report/labels.hpp"
-#include "report/numbers.hpp"
+#include "analysis/distribution.hpp"
+#include "analysis/labels.hpp"
+#include "support/numbers.hpp"
 
 namespace warpgauge {
 namespace {

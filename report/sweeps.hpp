@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "analysis/figures.hpp"
 #include "report/document.hpp"
-#include "report/figures.hpp"
 
 namespace warpgauge {
 

@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "hardware/limits.hpp"
 #include "schema/json.hpp"
-#include "schema/limits.hpp"
 #include "schema/log.hpp"
 
 namespace warpgauge {

@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "kit/spec/registry.hpp"
-#include "report/numbers.hpp"
 #include "report/table.hpp"
 #include "site/pages.hpp"
 #include "support/error.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge::site {

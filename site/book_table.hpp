@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "report/aggregate.hpp"
+#include "analysis/aggregate.hpp"
 
 namespace warpgauge::site {
 

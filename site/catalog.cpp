@@ -4,8 +4,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "analysis/labels.hpp"
 #include "kit/spec/registry.hpp"
-#include "report/labels.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge::site {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "report/labels.hpp"
-#include "report/numbers.hpp"
+#include "analysis/labels.hpp"
 #include "schema/json.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge::site {

@@ -3,9 +3,9 @@
 #include <set>
 #include <tuple>
 
-#include "report/numbers.hpp"
 #include "site/pages.hpp"
 #include "site/views.hpp"
+#include "support/numbers.hpp"
 #include "support/statistics.hpp"
 
 namespace warpgauge::site {

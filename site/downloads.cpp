@@ -1,10 +1,10 @@
 #include <nlohmann/json.hpp>
 
-#include "report/labels.hpp"
-#include "report/numbers.hpp"
+#include "analysis/labels.hpp"
 #include "report/table.hpp"
 #include "schema/json.hpp"
 #include "site/pages.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge::site {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "report/numbers.hpp"
+#include "hardware/limits_of.hpp"
 #include "site/pages.hpp"
 #include "site/views.hpp"
-#include "validator/hardware.hpp"
+#include "support/numbers.hpp"
 
 namespace warpgauge::site {
 namespace {

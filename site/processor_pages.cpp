@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "report/numbers.hpp"
 #include "site/chart_data.hpp"
 #include "site/pages.hpp"
 #include "site/views.hpp"
+#include "support/numbers.hpp"
 
 namespace warpgauge::site {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "report/load.hpp"
+#include "analysis/load.hpp"
 #include "schema/finding.hpp"
 #include "site/assets.hpp"
 #include "site/book_table.hpp"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "report/numbers.hpp"
+#include "hardware/limits_of.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
-#include "validator/hardware.hpp"
 
 namespace warpgauge::site {
 namespace {

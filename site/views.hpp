@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "report/labels.hpp"
+#include "analysis/labels.hpp"
 #include "site/render.hpp"
 
 namespace warpgauge::site {

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "hardware/models.hpp"
 #include "schema/machine_io.hpp"
 #include "support/text.hpp"
 #include "validator/checks.hpp"
-#include "validator/known_gpus.hpp"
 
 namespace warpgauge {
 namespace {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "hardware/limits_of.hpp"
 #include "kit/spec/registry.hpp"
 #include "schema/log_reader.hpp"
 #include "schema/results_io.hpp"
 #include "validator/checks.hpp"
 #include "validator/derive.hpp"
-#include "validator/hardware.hpp"
 
 namespace warpgauge {
 namespace {

@@ -8,11 +8,11 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/server/commands.hpp"
-#include "report/numbers.hpp"
 #include "report/table.hpp"
 #include "schema/json.hpp"
 #include "server/submissions.hpp"
 #include "support/error.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge::cli {

@@ -5,10 +5,10 @@
 #include <iostream>
 #include <memory>
 
+#include "analysis/labels.hpp"
 #include "cli/server/commands.hpp"
 #include "cli/server/review_view.hpp"
 #include "cli/warpgauge/inputs.hpp"
-#include "report/labels.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 

@@ -7,10 +7,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "analysis/labels.hpp"
 #include "report/json_output.hpp"
-#include "report/labels.hpp"
-#include "report/numbers.hpp"
 #include "schema/results_io.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge::cli {

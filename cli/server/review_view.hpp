@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "report/check.hpp"
+#include "analysis/verdict.hpp"
 #include "server/dossier.hpp"
 
 namespace warpgauge::cli {

@@ -3,10 +3,10 @@
 #include <iostream>
 #include <memory>
 
+#include "analysis/load.hpp"
 #include "cli/warpgauge/commands.hpp"
 #include "cli/warpgauge/inputs.hpp"
 #include "report/json_output.hpp"
-#include "report/load.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge::cli {

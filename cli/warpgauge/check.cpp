@@ -1,4 +1,4 @@
-#include "report/check.hpp"
+#include "analysis/verdict.hpp"
 
 #include <iostream>
 #include <memory>

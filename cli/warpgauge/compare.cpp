@@ -1,4 +1,4 @@
-#include "report/compare.hpp"
+#include "analysis/compare.hpp"
 
 #include <iostream>
 #include <memory>

@@ -3,13 +3,13 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/warpgauge/commands.hpp"
+#include "hardware/limits_of.hpp"
 #include "harness/host.hpp"
 #include "harness/inventory.hpp"
 #include "harness/programs.hpp"
 #include "report/machine_report.hpp"
 #include "schema/machine_io.hpp"
 #include "validator/checks.hpp"
-#include "validator/hardware.hpp"
 #include "validator/run_files.hpp"
 
 namespace warpgauge::cli {

@@ -5,8 +5,8 @@
 
 #include "cli/warpgauge/commands.hpp"
 #include "cli/warpgauge/inputs.hpp"
-#include "report/numbers.hpp"
 #include "support/error.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge::cli {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "hardware/limits.hpp"
 #include "schema/fingerprint.hpp"
-#include "schema/limits.hpp"
 
 namespace warpgauge {
 

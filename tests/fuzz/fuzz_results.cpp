@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "hardware/limits_of.hpp"
 #include "schema/results_io.hpp"
 #include "validator/checks.hpp"
-#include "validator/hardware.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace warpgauge;

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "report/labels.hpp"
-#include "report/numbers.hpp"
+#include "analysis/labels.hpp"
 #include "report/sweeps.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 using namespace warpgauge;

@@ -1,8 +1,8 @@
-#include "report/figures.hpp"
+#include "analysis/figures.hpp"
 
+#include "hardware/limits_of.hpp"
 #include "kit/spec/registry.hpp"
 #include "support/text.hpp"
-#include "validator/hardware.hpp"
 
 namespace warpgauge {
 

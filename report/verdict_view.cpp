@@ -1,8 +1,8 @@
 #include <array>
 
-#include "report/check.hpp"
-#include "report/labels.hpp"
-#include "report/numbers.hpp"
+#include "analysis/labels.hpp"
+#include "analysis/verdict.hpp"
+#include "support/numbers.hpp"
 
 namespace warpgauge {
 namespace {

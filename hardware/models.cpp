@@ -1,12 +1,12 @@
-#include "validator/known_gpus.hpp"
+#include "hardware/models.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
+#include "hardware/limits_of.hpp"
 #include "support/text.hpp"
-#include "validator/hardware.hpp"
 
 namespace warpgauge {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "report/aggregate.hpp"
-#include "report/circumstances.hpp"
+#include "analysis/aggregate.hpp"
+#include "analysis/circumstances.hpp"
 #include "report/document.hpp"
 
 namespace warpgauge {

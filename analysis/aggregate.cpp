@@ -1,13 +1,13 @@
-#include "report/aggregate.hpp"
+#include "analysis/aggregate.hpp"
 
 #include <algorithm>
 
+#include "analysis/distribution.hpp"
+#include "analysis/labels.hpp"
+#include "hardware/limits_of.hpp"
 #include "kit/spec/registry.hpp"
-#include "report/distribution.hpp"
-#include "report/labels.hpp"
 #include "support/statistics.hpp"
 #include "support/text.hpp"
-#include "validator/hardware.hpp"
 #include "validator/validate.hpp"
 
 namespace warpgauge {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "report/aggregate.hpp"
+#include "analysis/aggregate.hpp"
 
 namespace warpgauge {
 

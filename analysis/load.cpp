@@ -1,4 +1,4 @@
-#include "report/load.hpp"
+#include "analysis/load.hpp"
 
 #include <fnmatch.h>
 

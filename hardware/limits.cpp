@@ -1,4 +1,4 @@
-#include "validator/hardware.hpp"
+#include "hardware/limits_of.hpp"
 
 #include <algorithm>
 #include <array>

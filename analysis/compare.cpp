@@ -1,13 +1,13 @@
-#include "report/compare.hpp"
+#include "analysis/compare.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "analysis/circumstances.hpp"
+#include "analysis/figures.hpp"
+#include "analysis/labels.hpp"
 #include "kit/spec/registry.hpp"
-#include "report/circumstances.hpp"
-#include "report/figures.hpp"
-#include "report/labels.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge {

@@ -1,8 +1,8 @@
-#include "report/labels.hpp"
+#include "analysis/labels.hpp"
 
 #include <algorithm>
 
-#include "report/numbers.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge {

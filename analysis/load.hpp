@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "report/aggregate.hpp"
+#include "analysis/aggregate.hpp"
 
 namespace warpgauge {
 

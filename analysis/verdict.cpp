@@ -1,4 +1,4 @@
-#include "report/check.hpp"
+#include "analysis/verdict.hpp"
 
 #include <fmt/format.h>
 
@@ -7,10 +7,10 @@
 #include <functional>
 #include <set>
 
+#include "analysis/figures.hpp"
+#include "analysis/load.hpp"
 #include "kit/spec/registry.hpp"
-#include "report/figures.hpp"
-#include "report/load.hpp"
-#include "report/numbers.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 #include "validator/validate.hpp"
 

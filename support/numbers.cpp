@@ -1,4 +1,4 @@
-#include "report/numbers.hpp"
+#include "support/numbers.hpp"
 
 #include <fmt/format.h>
 

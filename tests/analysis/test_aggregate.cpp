@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "analysis/aggregate.hpp"
 #include "kit/spec/registry.hpp"
-#include "report/aggregate.hpp"
 
 using namespace warpgauge;
 

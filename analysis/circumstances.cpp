@@ -1,10 +1,10 @@
-#include "report/circumstances.hpp"
+#include "analysis/circumstances.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "report/figures.hpp"
+#include "analysis/figures.hpp"
 #include "support/text.hpp"
 #include "validator/conditions.hpp"
 

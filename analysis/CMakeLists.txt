@@ -1,0 +1,1 @@
+warpgauge_library(analysis PUBLIC warpgauge_validator)
