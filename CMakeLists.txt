@@ -26,6 +26,7 @@ find_package(CLI11 2 REQUIRED)
 
 add_subdirectory(support)
 add_subdirectory(schema)
+add_subdirectory(hardware)
 add_subdirectory(kit)
 add_subdirectory(suites)
 add_subdirectory(validator)

@@ -4,7 +4,8 @@
 
 #include "analysis/distribution.hpp"
 #include "analysis/labels.hpp"
-#include "hardware/limits_of.hpp"
+#include "hardware/identity.hpp"
+#include "hardware/limits.hpp"
 #include "kit/spec/registry.hpp"
 #include "support/statistics.hpp"
 #include "support/text.hpp"
@@ -166,7 +167,7 @@ void Aggregator::add(const Results& results, const std::filesystem::path& path) 
       GroupValues& group =
           metric.subject == Subject::cpu ? cpus_[entry.cpu_key] : gpus_[entry.gpu_key];
       if (group.runs.empty() || group.runs.back() != run) group.runs.push_back(run);
-      group.cells[&metric].add(run, found->second, peak_of(metric, machine));
+      group.cells[&metric].add(run, found->second, peak_of(metric.bound, machine));
       suites_.insert(&spec);
       counts = true;
     }

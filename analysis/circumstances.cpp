@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/figures.hpp"
+#include "hardware/identity.hpp"
 #include "support/text.hpp"
 #include "validator/conditions.hpp"
 

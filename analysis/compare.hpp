@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "kit/spec/spec.hpp"
-#include "report/document.hpp"
 
 namespace warpgauge {
 
@@ -65,7 +64,5 @@ double noise_percent(const MetricSpec& metric, std::optional<double> spread_a,
                      std::optional<double> spread_b);
 
 std::string_view name_of(Change change);
-
-Document comparison_document(const Comparison& comparison, bool with_points);
 
 }  // namespace warpgauge

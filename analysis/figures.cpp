@@ -1,6 +1,6 @@
 #include "analysis/figures.hpp"
 
-#include "hardware/limits_of.hpp"
+#include "hardware/limits.hpp"
 #include "kit/spec/registry.hpp"
 #include "support/text.hpp"
 
@@ -28,7 +28,7 @@ std::vector<SuiteFigures> figures_of(const Results& results) {
     for (const MetricSpec& spec : suite.spec->metrics) {
       const auto metric = suite.result->metrics.find(spec.key);
       if (metric == suite.result->metrics.end()) continue;
-      suite.figures.push_back({&spec, &metric->second, peak_of(spec, machine)});
+      suite.figures.push_back({&spec, &metric->second, peak_of(spec.bound, machine)});
     }
     suites.push_back(std::move(suite));
   }

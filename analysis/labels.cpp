@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hardware/architectures.hpp"
+#include "hardware/identity.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -124,14 +126,6 @@ std::vector<Fact> gpu_summary(const Gpu& gpu) {
       {"link", "Host link", link_label(gpu)},
       {"driver", "Driver", gpu.driver_version},
   };
-}
-
-Table facts_table(const std::vector<Fact>& facts) {
-  Table table{{{"", Align::left}, {"", Align::left}}};
-  for (const Fact& fact : facts) {
-    if (fact.text) table.rows.push_back({std::string{fact.label}, *fact.text});
-  }
-  return table;
 }
 
 }  // namespace warpgauge

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "report/table.hpp"
 #include "schema/results.hpp"
 
 namespace warpgauge {
@@ -45,8 +44,5 @@ std::vector<Fact> host_facts(const Host& host);
 
 /// The main ones of `gpu_facts`, several to a line.
 std::vector<Fact> gpu_summary(const Gpu& gpu);
-
-/// A row for each fact that is known.
-Table facts_table(const std::vector<Fact>& facts);
 
 }  // namespace warpgauge

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "hardware/identity.hpp"
 #include "support/parallel.hpp"
 #include "validator/run_files.hpp"
 

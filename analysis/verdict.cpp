@@ -9,6 +9,7 @@
 
 #include "analysis/figures.hpp"
 #include "analysis/load.hpp"
+#include "hardware/identity.hpp"
 #include "kit/spec/registry.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"

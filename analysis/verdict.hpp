@@ -8,7 +8,6 @@
 
 #include "analysis/aggregate.hpp"
 #include "analysis/circumstances.hpp"
-#include "report/document.hpp"
 
 namespace warpgauge {
 
@@ -58,7 +57,5 @@ double least_percent_of_peers(const MetricSpec& metric);
 
 std::string_view name_of(Verdict verdict);
 std::string_view name_of(Standing standing);
-
-Document assessment_document(const Assessment& assessment);
 
 }  // namespace warpgauge

@@ -1,21 +1,15 @@
-#include "hardware/limits_of.hpp"
+#include "hardware/limits.hpp"
 
 #include <algorithm>
 #include <array>
 
+#include "hardware/architectures.hpp"
+
 namespace warpgauge {
 namespace {
 
-/// These parts are not overclocked, so their limits can be tight.
-bool is_data_centre(int capability) {
-  return capability == 60 || capability == 70 || capability == 80 || capability == 90 ||
-         capability / 10 == 10;
-}
-
-/// Their drivers report memory clocks and buses that give from 0 to 2 times the true bandwidth.
-bool shares_host_memory(const Gpu& gpu) {
-  const int capability = capability_of(gpu);
-  return gpu.integrated || capability == 87 || capability == 110 || capability == 121;
+bool is_data_centre(const Gpu& gpu) {
+  return nearest_architecture(gpu).market == Market::data_centre;
 }
 
 double larger(std::int64_t cuda, std::optional<std::int64_t> nvml) {
@@ -23,6 +17,7 @@ double larger(std::int64_t cuda, std::optional<std::int64_t> nvml) {
 }
 
 std::optional<Limit> memory_limit(const Gpu& gpu) {
+  // Drivers of integrated GPUs report clocks and buses that give 0 to 2 times the true bandwidth.
   if (shares_host_memory(gpu)) {
     return generation_of(gpu) ? std::optional{Limit{300, 600, /*nominal=*/true}} : std::nullopt;
   }
@@ -30,14 +25,14 @@ std::optional<Limit> memory_limit(const Gpu& gpu) {
   const double peak = transfers_per_ns * static_cast<double>(gpu.bus_width_bits) / 8;
   if (peak == 0 || !generation_of(gpu)) return std::nullopt;
   // The cache adds up to 7% at sixteen times L2; consumer memory is overclocked by 21% and more.
-  return Limit{peak, peak * (is_data_centre(capability_of(gpu)) ? 1.10 : 1.30)};
+  return Limit{peak, peak * (is_data_centre(gpu) ? 1.10 : 1.30)};
 }
 
 std::optional<Limit> clock_limit(const Gpu& gpu) {
   constexpr double kFastestGhz = 3.6;
   const double peak = larger(gpu.sm_clock_khz, gpu.max_sm_clock_khz) / 1e6;
   if (peak == 0 || !generation_of(gpu)) return std::nullopt;
-  if (is_data_centre(capability_of(gpu))) {
+  if (is_data_centre(gpu)) {
     return Limit{peak, std::max(peak * 1.02, 1.25 * static_cast<double>(gpu.sm_clock_khz) / 1e6)};
   }
   // Elsewhere the clock that CUDA reports is no maximum: cards boost up to 1.5 times past it.
@@ -46,12 +41,12 @@ std::optional<Limit> clock_limit(const Gpu& gpu) {
 
 std::optional<Limit> fp32_limit(const Gpu& gpu, const std::optional<Limit>& clock_ghz) {
   if (!clock_ghz) return std::nullopt;
-  const int capability = capability_of(gpu);
-  const int lanes = capability == 60 || capability / 10 == 7 || capability == 80 ? 64 : 128;
-  return clock_ghz->scaled(static_cast<double>(gpu.sm_count) * lanes * 2 / 1e3);
+  return clock_ghz->scaled(
+      static_cast<double>(gpu.sm_count * nearest_architecture(gpu).plain.fp32) / 1e3);
 }
 
-/// The first generation is all that a GPU without a real PCIe link, or a hypervisor, makes up.
+/// A GPU without a real PCIe link, or under some hypervisors, claims generation 1, so that claim
+/// sets no limit.
 std::optional<Limit> link_limit(const Gpu& gpu) {
   if (shares_host_memory(gpu) || gpu.coherent_link.value_or(false)) return std::nullopt;
   if (gpu.pcie_max_generation.value_or(1) == 1) return std::nullopt;
@@ -79,12 +74,6 @@ Machine machine_of(const Fingerprint& fingerprint) {
 
 Machine machine_of(const Results& results) {
   return machine_of(Fingerprint{results.gpu, results.host});
-}
-
-std::optional<double> peak_of(const MetricSpec& metric, const Machine& machine) {
-  if (metric.bound.side != Bound::Side::ceiling) return std::nullopt;
-  const std::optional<Limit> limit = metric.bound.limit(machine);
-  return limit && !limit->nominal ? std::optional{limit->peak} : std::nullopt;
 }
 
 }  // namespace warpgauge

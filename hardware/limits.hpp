@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "schema/results.hpp"
+
 namespace warpgauge {
 
 /// Past `peak` a figure draws a warning; past `impossible`, an error.
@@ -23,5 +25,19 @@ struct Limits {
   std::optional<Limit> sm_clock_ghz;
   std::optional<Limit> link_gbs;  ///< In one direction.
 };
+
+/// A fingerprint with the limits that follow from it.
+struct Machine : Fingerprint {
+  Limits limits;
+};
+
+/// The limits that follow from a fingerprint, by rules that name no card.
+Limits limits_of(const Gpu& gpu);
+
+Machine machine_of(const Fingerprint& fingerprint);
+Machine machine_of(const Results& results);
+
+/// GB/s in one direction of a PCIe link. Empty for a generation that this version does not know.
+std::optional<double> pcie_gbs(std::int64_t generation, std::int64_t lanes);
 
 }  // namespace warpgauge

@@ -1,12 +1,45 @@
+// What is known of a GPU by its name. A card that is not listed is still measured and judged, by
+// the limits of its architecture.
 #pragma once
 
-#include "schema/finding.hpp"
-#include "schema/fingerprint.hpp"
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "hardware/architectures.hpp"
 
 namespace warpgauge {
 
-/// Holds a GPU with a well-known name against what that model is. A name that is not listed
-/// passes: limits never come from here.
-void check_known_gpu(const Gpu& gpu, Findings& findings);
+/// How much of its architecture's tensor rates a model has.
+enum class TensorCores {
+  full,
+  half_floats,  ///< GeForce: half the rate with 32-bit floating-point sums, all of it in INT8.
+  half,
+  unknown,
+};
+
+/// A model is recognised by words of its name. Its ranges cover all its editions.
+struct Model {
+  std::string_view words;
+  std::string_view capability;
+  std::int64_t least_sms = 0;
+  std::int64_t most_sms = 0;
+  std::int64_t least_memory_gb = 0;
+  std::int64_t most_memory_gb = 0;
+  std::int64_t most_bandwidth_gbs = 0;  ///< By the fingerprint's clock and bus. 0: not checked.
+  bool server = false;                  ///< Built to run at full load in a server's airflow.
+  TensorCores tensor_cores = TensorCores::unknown;
+  int usual_nvlinks = 0;  ///< On a board with other GPUs. 0 where there is no usual number.
+};
+
+/// Null for a name that is not well known.
+const Model* find_model(const Device& device);
+
+/// This very card's tensor rates. Empty unless its name tells them: cards of one capability have
+/// anything from a quarter of its rates to all of them.
+std::optional<TensorRates> known_tensor_rates(const Device& device);
+
+/// Whether this is a slice or a virtual GPU, which has the whole card's name and part of its SMs.
+bool may_be_partial(const Gpu& gpu);
 
 }  // namespace warpgauge

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "hardware/identity.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "validator/run_files.hpp"

@@ -1,6 +1,6 @@
 file(GLOB spec_sources CONFIGURE_DEPENDS spec/*.cpp)
 add_library(warpgauge_specs STATIC ${spec_sources})
-target_link_libraries(warpgauge_specs PUBLIC warpgauge_schema)
+target_link_libraries(warpgauge_specs PUBLIC warpgauge_hardware)
 
 file(GLOB host_sources CONFIGURE_DEPENDS program/*.cpp)
 list(FILTER host_sources EXCLUDE REGEX "/main\\.cpp$")

@@ -1,9 +1,10 @@
+#include "report/compare_view.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
-#include "analysis/compare.hpp"
 #include "analysis/labels.hpp"
 #include "support/numbers.hpp"
 

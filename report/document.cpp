@@ -83,6 +83,14 @@ void add_list(Document& document, std::string caption, std::vector<std::string> 
   document.emplace_back(List{std::move(items)});
 }
 
+Table facts_table(const std::vector<Fact>& facts) {
+  Table table{{{"", Align::left}, {"", Align::left}}};
+  for (const Fact& fact : facts) {
+    if (fact.text) table.rows.push_back({std::string{fact.label}, *fact.text});
+  }
+  return table;
+}
+
 std::string document_text(const Document& document) {
   std::string text;
   bool is_attached = true;  // What follows a heading stands right under it.

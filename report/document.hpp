@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "analysis/labels.hpp"
 #include "report/table.hpp"
 
 namespace warpgauge {
@@ -31,6 +32,9 @@ void add_fitted(Document& document, const Table& table, std::size_t key_columns)
 
 /// Appends a list under a caption, unless it is empty.
 void add_list(Document& document, std::string caption, std::vector<std::string> items);
+
+/// A row for each fact that is known.
+Table facts_table(const std::vector<Fact>& facts);
 
 std::string document_text(const Document& document);
 std::string document_markdown(const Document& document);

@@ -142,6 +142,18 @@ std::string report_json(const Results& results) {
   return pretty(report);
 }
 
+Json to_json(const Limits& limits) {
+  const auto json_of = [](const std::optional<Limit>& limit) {
+    if (!limit) return Json{};
+    return Json{
+        {"peak", limit->peak}, {"impossible", limit->impossible}, {"nominal", limit->nominal}};
+  };
+  return {{"memory_gbs", json_of(limits.memory_gbs)},
+          {"fp32_tflops", json_of(limits.fp32_tflops)},
+          {"sm_clock_ghz", json_of(limits.sm_clock_ghz)},
+          {"link_gbs", json_of(limits.link_gbs)}};
+}
+
 std::string comparison_json(const Comparison& comparison) {
   Json machines = Json::object(), suites = Json::object();
   for (const auto& [key, label, a, b] : comparison.facts) {

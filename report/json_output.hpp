@@ -6,11 +6,14 @@
 #include "analysis/compare.hpp"
 #include "analysis/verdict.hpp"
 #include "report/browse.hpp"
+#include "schema/json.hpp"
 
 namespace warpgauge {
 
 /// The results, each metric with what its spec says of it and its percent of peak.
 std::string report_json(const Results& results);
+
+Json to_json(const Limits& limits);
 
 std::string comparison_json(const Comparison& comparison);
 std::string assessment_json(const Assessment& assessment);

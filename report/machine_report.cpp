@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "hardware/architectures.hpp"
+#include "hardware/identity.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge {

@@ -1,5 +1,6 @@
 #include "analysis/distribution.hpp"
 #include "analysis/figures.hpp"
+#include "hardware/identity.hpp"
 #include "report/run_report.hpp"
 #include "report/table.hpp"
 #include "support/numbers.hpp"

@@ -1,7 +1,8 @@
+#include "report/verdict_view.hpp"
+
 #include <array>
 
 #include "analysis/labels.hpp"
-#include "analysis/verdict.hpp"
 #include "support/numbers.hpp"
 
 namespace warpgauge {

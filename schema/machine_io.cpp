@@ -6,21 +6,6 @@ namespace warpgauge {
 
 using mapping::Writer;
 
-template <class Io, mapping::Is<Limit> T>
-void fields(Io& io, T& limit) {
-  io("peak", limit.peak);
-  io("impossible", limit.impossible);
-  io("nominal", limit.nominal);
-}
-
-template <class Io, mapping::Is<Limits> T>
-void fields(Io& io, T& limits) {
-  io("memory_gbs", limits.memory_gbs);
-  io("fp32_tflops", limits.fp32_tflops);
-  io("sm_clock_ghz", limits.sm_clock_ghz);
-  io("link_gbs", limits.link_gbs);
-}
-
 Json to_json(const Gpu& gpu) {
   return Writer::json_of(gpu);
 }
@@ -29,9 +14,6 @@ Json to_json(const Host& host) {
 }
 Json to_json(const Build& build) {
   return Writer::json_of(build);
-}
-Json to_json(const Limits& limits) {
-  return Writer::json_of(limits);
 }
 Json to_json(const Conditions& conditions) {
   return Writer::json_of(conditions);

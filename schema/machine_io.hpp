@@ -3,7 +3,6 @@
 
 #include <string>
 
-#include "hardware/limits.hpp"
 #include "schema/json.hpp"
 #include "schema/log.hpp"
 
@@ -12,7 +11,6 @@ namespace warpgauge {
 Json to_json(const Gpu& gpu);
 Json to_json(const Host& host);
 Json to_json(const Build& build);
-Json to_json(const Limits& limits);
 Json to_json(const Conditions& conditions);
 
 // Each throws FormatError at `place`.

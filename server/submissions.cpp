@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "hardware/identity.hpp"
 #include "server/secrets.hpp"
 #include "submit/protocol.hpp"
 #include "support/error.hpp"

@@ -5,6 +5,8 @@
 #include <tuple>
 
 #include "analysis/labels.hpp"
+#include "hardware/architectures.hpp"
+#include "hardware/identity.hpp"
 #include "kit/spec/registry.hpp"
 #include "support/text.hpp"
 

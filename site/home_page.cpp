@@ -1,6 +1,8 @@
 #include <algorithm>
 
-#include "hardware/limits_of.hpp"
+#include "hardware/architectures.hpp"
+#include "hardware/identity.hpp"
+#include "hardware/limits.hpp"
 #include "site/pages.hpp"
 #include "site/views.hpp"
 #include "support/numbers.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "hardware/limits_of.hpp"
+#include "hardware/limits.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "hardware/identity.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge::submit {

@@ -2,7 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "hardware/models.hpp"
+#include "hardware/architectures.hpp"
+#include "hardware/identity.hpp"
 #include "schema/machine_io.hpp"
 #include "support/text.hpp"
 #include "validator/checks.hpp"
@@ -45,7 +46,7 @@ void check_fingerprint(const Machine& machine, Findings& findings) {
     return;
   }
   const Gpu& gpu = *machine.gpu;
-  check_known_gpu(gpu, findings);
+  check_model(gpu, findings);
   check_completeness(gpu, findings);
   check_limits_known(gpu, machine.limits, findings);
   if (is_power_capped(gpu)) {

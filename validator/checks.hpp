@@ -38,6 +38,9 @@ void check_provenance(const Log& log, Findings& findings);
 /// The GPU is what its name says, and its limits are known.
 void check_fingerprint(const Machine& machine, Findings& findings);
 
+/// A GPU with a well-known name is what that model is. A name that is not listed passes.
+void check_model(const Gpu& gpu, Findings& findings);
+
 /// Nothing else was using or slowing the machine.
 void check_conditions(const Log& log, Findings& findings);
 

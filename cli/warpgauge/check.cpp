@@ -6,6 +6,7 @@
 #include "cli/warpgauge/commands.hpp"
 #include "cli/warpgauge/inputs.hpp"
 #include "report/json_output.hpp"
+#include "report/verdict_view.hpp"
 
 namespace warpgauge::cli {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "cli/warpgauge/commands.hpp"
 #include "cli/warpgauge/inputs.hpp"
+#include "report/compare_view.hpp"
 #include "report/json_output.hpp"
 
 namespace warpgauge::cli {

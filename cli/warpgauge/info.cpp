@@ -3,10 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/warpgauge/commands.hpp"
-#include "hardware/limits_of.hpp"
+#include "hardware/identity.hpp"
+#include "hardware/limits.hpp"
 #include "harness/host.hpp"
 #include "harness/inventory.hpp"
 #include "harness/programs.hpp"
+#include "report/json_output.hpp"
 #include "report/machine_report.hpp"
 #include "schema/machine_io.hpp"
 #include "validator/checks.hpp"

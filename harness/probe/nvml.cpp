@@ -6,6 +6,8 @@
 #include <array>
 #include <vector>
 
+#include "hardware/identity.hpp"
+
 namespace warpgauge {
 namespace {
 

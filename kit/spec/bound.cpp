@@ -22,6 +22,12 @@ Bound share_of(std::optional<Limit> Limits::*resource, double factor, std::strin
           }};
 }
 
+std::optional<double> peak_of(const Bound& bound, const Machine& machine) {
+  if (bound.side != Bound::Side::ceiling) return std::nullopt;
+  const std::optional<Limit> limit = bound.limit(machine);
+  return limit && !limit->nominal ? std::optional{limit->peak} : std::nullopt;
+}
+
 Bound at_most(double peak, double impossible, std::string basis) {
   return fixed(Bound::Side::ceiling, peak, impossible, std::move(basis));
 }

@@ -5,14 +5,8 @@
 #include <string>
 
 #include "hardware/limits.hpp"
-#include "schema/fingerprint.hpp"
 
 namespace warpgauge {
-
-/// A fingerprint with the limits that follow from it.
-struct Machine : Fingerprint {
-  Limits limits;
-};
 
 /// What physics allows a metric's value, and its points where they share its unit.
 struct Bound {
@@ -30,6 +24,10 @@ Bound unbounded(std::string reason);
 /// A ceiling of `factor` times one of the hardware's limits, such as `&Limits::memory_gbs`.
 /// Reports show the metric as a percent of its peak.
 Bound share_of(std::optional<Limit> Limits::*resource, double factor, std::string basis);
+
+/// The most that this hardware gives. Empty unless the hardware's own figure is known: this is what
+/// "percent of peak" refers to, and what charts draw as the limit.
+std::optional<double> peak_of(const Bound& bound, const Machine& machine);
 
 /// Limits that hold on any hardware.
 Bound at_most(double peak, double impossible, std::string basis);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "hardware/architectures.hpp"
 #include "kit/spec/derivations.hpp"
 
 namespace warpgauge::concurrency_suite {
@@ -21,18 +22,12 @@ constexpr std::int64_t kSlicesPerStream = 4;
 constexpr std::array<std::int64_t, 12> kEighths{1, 2, 4, 6, 8, 9, 10, 11, 12, 16, 32, 96};
 constexpr std::int64_t kBalanced = 8;
 
-/// What a copy reaches over the PCIe generation that GPUs of this age have.
-double usual_link_gbs(const Device& device) {
-  const int capability = capability_of(device);
-  return capability < 80 ? 12.5 : capability < 90 ? 25 : 50;
-}
-
-/// The multiply-adds on each element that take an eighth of that copy's time.
+/// The multiply-adds on each element that take an eighth of a copy's time over the usual link.
 std::int64_t operations_per_eighth(const Device& device) {
   constexpr double kIntegerLanes = 64;
   const double per_ns = static_cast<double>(device.sm_count) * kIntegerLanes *
                         static_cast<double>(device.sm_clock_khz) / 1e6;
-  const double element_ns = 4 / usual_link_gbs(device);
+  const double element_ns = 4 / nearest_architecture(device).usual_link_gbs;
   return std::llround(std::clamp(per_ns * element_ns / kBalanced, 1.0, 1e6));
 }
 

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "hardware/limits_of.hpp"
+#include "hardware/limits.hpp"
 #include "schema/results_io.hpp"
 #include "validator/checks.hpp"
 

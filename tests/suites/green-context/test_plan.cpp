@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "hardware/architectures.hpp"
 #include "suites/green-context/partition.hpp"
 #include "suites/green-context/plan.hpp"
 #include "tests/suites/real_cards.hpp"

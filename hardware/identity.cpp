@@ -1,4 +1,4 @@
-#include "schema/fingerprint.hpp"
+#include "hardware/identity.hpp"
 
 #include <algorithm>
 #include <array>
@@ -11,35 +11,7 @@ namespace {
 
 constexpr std::string_view kMigMarker = " MIG ";
 
-struct Generation {
-  int first_capability;
-  int last_capability;
-  std::string_view name;
-};
-
-constexpr std::array kGenerations{
-    Generation{50, 53, "Maxwell"},     Generation{60, 62, "Pascal"},
-    Generation{70, 72, "Volta"},       Generation{75, 75, "Turing"},
-    Generation{80, 88, "Ampere"},      Generation{89, 89, "Ada Lovelace"},
-    Generation{90, 90, "Hopper"},      Generation{100, 103, "Blackwell"},
-    Generation{110, 110, "Blackwell"}, Generation{120, 121, "Blackwell"},
-};
-
 }  // namespace
-
-int capability_of(const Device& device) {
-  std::string digits = device.compute_capability;
-  std::erase(digits, '.');
-  return static_cast<int>(parse_integer(digits).value());
-}
-
-std::optional<std::string> generation_of(const Device& device) {
-  const int capability = capability_of(device);
-  for (const auto& [first, last, name] : kGenerations) {
-    if (first <= capability && capability <= last) return std::string{name};
-  }
-  return std::nullopt;
-}
 
 std::optional<std::string> mig_profile_of(const Gpu& gpu) {
   if (gpu.mig_profile) return gpu.mig_profile;

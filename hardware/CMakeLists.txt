@@ -1,0 +1,1 @@
+warpgauge_library(hardware PUBLIC warpgauge_schema)
