@@ -14,5 +14,5 @@ if(CMAKE_CUDA_COMPILER)
   string(REGEX REPLACE "([0-9]+)(-[a-z]+)?" "sm_\\1" architectures "${CMAKE_CUDA_ARCHITECTURES}")
   string(REPLACE ";" " " architectures "${architectures}")
   set_source_files_properties(
-    program/check.cu PROPERTIES COMPILE_DEFINITIONS "WARPGAUGE_ARCHITECTURES=\"${architectures}\"")
+    program/cuda_errors.cu PROPERTIES COMPILE_DEFINITIONS "WARPGAUGE_ARCHITECTURES=\"${architectures}\"")
 endif()

@@ -7,7 +7,7 @@
 #include "kit/spec/registry.hpp"
 #include "schema/log_reader.hpp"
 #include "schema/results_io.hpp"
-#include "validator/checks.hpp"
+#include "validator/rules.hpp"
 #include "validator/derive.hpp"
 
 namespace warpgauge {

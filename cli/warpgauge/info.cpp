@@ -11,7 +11,7 @@
 #include "report/json_output.hpp"
 #include "report/machine_report.hpp"
 #include "schema/machine_io.hpp"
-#include "validator/checks.hpp"
+#include "validator/rules.hpp"
 #include "validator/run_files.hpp"
 
 namespace warpgauge::cli {

@@ -12,7 +12,7 @@
 #include "report/run_report.hpp"
 #include "support/text.hpp"
 #include "support/time.hpp"
-#include "validator/checks.hpp"
+#include "validator/rules.hpp"
 #include "validator/validate.hpp"
 
 namespace warpgauge::cli {

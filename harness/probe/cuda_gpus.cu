@@ -1,5 +1,5 @@
 #include "harness/probe/cuda_gpus.hpp"
-#include "kit/program/check.cuh"
+#include "kit/program/cuda_errors.cuh"
 #include "kit/program/cuda_advice.hpp"
 #include "kit/program/device.hpp"
 #include "support/digest.hpp"

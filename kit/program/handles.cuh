@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "kit/program/check.cuh"
+#include "kit/program/cuda_errors.cuh"
 
 namespace warpgauge {
 

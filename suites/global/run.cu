@@ -3,7 +3,7 @@
 
 #include "kit/program/session.hpp"
 #include "kit/program/timing.cuh"
-#include "suites/global/checks.cuh"
+#include "suites/global/checksum.cuh"
 #include "suites/global/kernels.cuh"
 
 namespace warpgauge {

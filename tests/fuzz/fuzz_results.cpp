@@ -5,7 +5,7 @@
 
 #include "hardware/limits.hpp"
 #include "schema/results_io.hpp"
-#include "validator/checks.hpp"
+#include "validator/rules.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace warpgauge;

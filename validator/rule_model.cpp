@@ -2,7 +2,7 @@
 
 #include "hardware/identity.hpp"
 #include "hardware/models.hpp"
-#include "validator/checks.hpp"
+#include "validator/rules.hpp"
 
 namespace warpgauge {
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "support/text.hpp"
-#include "validator/checks.hpp"
+#include "validator/rules.hpp"
 
 namespace warpgauge {
 namespace {

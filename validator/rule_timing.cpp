@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "validator/checks.hpp"
+#include "validator/rules.hpp"
 
 namespace warpgauge {
 namespace {

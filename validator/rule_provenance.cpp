@@ -1,5 +1,5 @@
 #include "support/text.hpp"
-#include "validator/checks.hpp"
+#include "validator/rules.hpp"
 
 namespace warpgauge {
 

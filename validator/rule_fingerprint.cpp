@@ -6,7 +6,7 @@
 #include "hardware/identity.hpp"
 #include "schema/machine_io.hpp"
 #include "support/text.hpp"
-#include "validator/checks.hpp"
+#include "validator/rules.hpp"
 
 namespace warpgauge {
 namespace {

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "validator/checks.hpp"
+#include "validator/rules.hpp"
 
 namespace warpgauge {
 namespace {

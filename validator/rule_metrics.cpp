@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "validator/checks.hpp"
+#include "validator/rules.hpp"
 
 namespace warpgauge {
 namespace {

@@ -8,7 +8,7 @@
 #include <map>
 #include <set>
 
-#include "validator/checks.hpp"
+#include "validator/rules.hpp"
 
 namespace warpgauge {
 namespace {

@@ -1,6 +1,6 @@
 #include "support/email.hpp"
 #include "support/text.hpp"
-#include "validator/checks.hpp"
+#include "validator/rules.hpp"
 
 namespace warpgauge {
 namespace {

@@ -1,5 +1,5 @@
 #include "kit/program/random.hpp"
-#include "suites/global/checks.cuh"
+#include "suites/global/checksum.cuh"
 #include "suites/global/kernels.cuh"
 
 namespace warpgauge::global_suite {

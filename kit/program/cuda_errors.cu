@@ -1,4 +1,4 @@
-#include "kit/program/check.cuh"
+#include "kit/program/cuda_errors.cuh"
 #include "kit/program/cuda_advice.hpp"
 #include "kit/program/session.hpp"
 
