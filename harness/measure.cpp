@@ -38,7 +38,7 @@ bool run_suite(const RunRequest& request, const SuiteSpec& spec, std::optional<i
     const std::size_t planned = spec.workload(log.fingerprint.gpu, request.options).size();
     block.conditions.before = monitor.read_idle();
     monitor.start();
-    std::optional<SuiteReturn> suite =
+    std::optional<SuiteOutput> suite =
         run_suite_process({program_path(request.programs, spec.name), gpu_index, request.options,
                            request.stall_limit},
                           [&](std::size_t records) {

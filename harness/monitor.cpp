@@ -20,7 +20,7 @@ constexpr auto kReadingInterval = 250ms;
 constexpr auto kAnswerLimit = 30s;
 
 /// An empty optional orders before any value, so std::max keeps what is known.
-void keep_worst(Conditions& worst, const Conditions& now) {
+void keep_highest(Conditions& worst, const Conditions& now) {
   worst.readings += now.readings;
   if (now.throttled_readings) {
     worst.throttled_readings = worst.throttled_readings.value_or(0) + *now.throttled_readings;
@@ -82,7 +82,7 @@ void Monitor::tick() {
   if (Clock::now() < next_reading_) return;
   Conditions now = read_gpu();
   if (now.other_gpu_processes > 0) --*now.other_gpu_processes;  // One is the suite.
-  keep_worst(during_, now);
+  keep_highest(during_, now);
   next_reading_ = Clock::now() + kReadingInterval;
 }
 

@@ -63,7 +63,7 @@ std::optional<Outcome> supervise(Child& child, std::chrono::seconds stall_limit,
 }
 
 /// Keeps the whole records of a program that broke off, as evidence. They yield no figures.
-void take_records(std::string_view output, SuiteReturn& suite) {
+void take_records(std::string_view output, SuiteOutput& suite) {
   if (output.starts_with(R"({"type":"build")")) {
     suite.other_build = !output.starts_with(log_line(this_build()));
     output.remove_prefix(output.find('\n') + 1);
@@ -85,21 +85,21 @@ void take_records(std::string_view output, SuiteReturn& suite) {
 
 }  // namespace
 
-std::optional<SuiteReturn> run_suite_process(const SuiteCall& call,
+std::optional<SuiteOutput> run_suite_process(const SuiteCall& call,
                                              const std::function<void(std::size_t)>& tick) {
   const Clock::time_point start = Clock::now();
   std::optional<Child> child;
   try {
     child.emplace(arguments_of(call));
   } catch (const Error&) {
-    return SuiteReturn{
+    return SuiteOutput{
         .outcome = failure(
             "its program, " + call.program.filename().string() +
             ", is missing or cannot be started; build it, or name its folder with --bin-dir")};
   }
   std::optional<Outcome> outcome = supervise(*child, call.stall_limit, tick);
   if (!outcome) return std::nullopt;
-  SuiteReturn suite{.outcome = std::move(*outcome)};
+  SuiteOutput suite{.outcome = std::move(*outcome)};
   take_records(child->output, suite);
   suite.outcome.wall_ns = std::chrono::nanoseconds{Clock::now() - start}.count();
   return suite;

@@ -17,7 +17,7 @@ struct SuiteCall {
   std::chrono::seconds stall_limit;
 };
 
-struct SuiteReturn {
+struct SuiteOutput {
   SuiteRecords records;
   Outcome outcome;
   bool other_build = false;  ///< The program comes from another tree than the harness.
@@ -26,7 +26,7 @@ struct SuiteReturn {
 /// Runs a suite's program to its end, calling `tick` often with the number of records so far.
 /// Whatever goes wrong with the program is an outcome, not an exception. Empty if the user
 /// interrupted it.
-std::optional<SuiteReturn> run_suite_process(const SuiteCall& call,
+std::optional<SuiteOutput> run_suite_process(const SuiteCall& call,
                                              const std::function<void(std::size_t)>& tick);
 
 }  // namespace warpgauge

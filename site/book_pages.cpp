@@ -112,10 +112,10 @@ View row_view(const BookTable& table, const Suite& suite, const BookRow& row) {
 
 void write_book_table(const Site& site, const BookTable& table, const std::vector<BookRow>& rows) {
   const std::string stem = "tables/" + table.name;
-  site.draft.write(stem + ".csv", table_csv(plain_table(table, rows, exact_text)));
-  site.draft.write(stem + ".md", "**" + markdown_escaped(table.title) + "**\n\n" +
-                                     table_markdown(plain_table(table, rows, number_text)) + "\n" +
-                                     markdown_escaped(table.description) + "\n");
+  site.staging.write(stem + ".csv", table_csv(plain_table(table, rows, exact_text)));
+  site.staging.write(stem + ".md", "**" + markdown_escaped(table.title) + "**\n\n" +
+                                       table_markdown(plain_table(table, rows, number_text)) +
+                                       "\n" + markdown_escaped(table.description) + "\n");
   const Suite suite = suite_of(*find_suite(table.suite, table.revision));
   List columns, row_views;
   for (const BookColumn& column : table.columns) {

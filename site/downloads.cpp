@@ -131,7 +131,7 @@ std::string size_text(std::size_t bytes) {
 void write_downloads(const Site& site) {
   List files;
   const auto offer = [&](const std::string& name, const std::string& content, const char* holds) {
-    site.draft.write("downloads/" + name, content);
+    site.staging.write("downloads/" + name, content);
     files.emplace_back(View{{"name", name}, {"size", size_text(content.size())}, {"holds", holds}});
   };
   offer("aggregates.json", aggregates_json(site),

@@ -84,7 +84,7 @@ void write_processor_pages(const Site& site, const Processor& processor) {
               .description = "Every figure measured on " + processor.label + ", and its runs.",
               .view = std::move(view),
               .chart_data = own_data(suites, group)});
-  site.draft.write(folder_of(processor) + "figures.js", processor_script(suites, group));
+  site.staging.write(folder_of(processor) + "figures.js", processor_script(suites, group));
 
   if (newest.size() < runs.size()) write_runs(site, processor, "runs", "All runs", runs, {});
   for (const Suite& suite : suites) write_suite_runs(site, processor, suite, runs);

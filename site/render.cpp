@@ -130,7 +130,7 @@ std::string render(Page page, const Catalog* catalog) {
 
 void Site::write(Page page) const {
   const std::string path = page.path;
-  draft.write(path, render(std::move(page), &catalog));
+  staging.write(path, render(std::move(page), &catalog));
 }
 
 void Site::write_paged(const Page& first, std::size_t count, std::size_t per_page,

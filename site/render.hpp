@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "site/catalog.hpp"
-#include "site/draft.hpp"
+#include "site/staging_folder.hpp"
 
 namespace warpgauge::site {
 
@@ -50,7 +50,7 @@ std::string render(Page page, const Catalog* catalog);
 struct Site {
   const Record& record;
   const Catalog& catalog;
-  const Draft& draft;
+  const StagingFolder& staging;
 
   void write(Page page) const;
 

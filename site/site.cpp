@@ -49,15 +49,15 @@ std::vector<fs::path> runs_left_out(const Record& record, const fs::path& folder
 }
 
 void write_assets(const Site& site) {
-  site.draft.write("assets/site.css", assets().at("styles/site.css"));
-  site.draft.write("assets/icon.svg", assets().at("styles/icon.svg"));
-  site.draft.write("assets/site.js", site_script());
-  site.draft.write("assets/chart.js", chart_script());
+  site.staging.write("assets/site.css", assets().at("styles/site.css"));
+  site.staging.write("assets/icon.svg", assets().at("styles/icon.svg"));
+  site.staging.write("assets/site.js", site_script());
+  site.staging.write("assets/chart.js", chart_script());
 }
 
 void publish_run(const Site& site, const RunEntry& run) {
-  site.draft.copy(run.path, stem_of(run) + ".json");
-  site.draft.link(log_path_of(run.path), stem_of(run) + ".raw.txt");
+  site.staging.copy(run.path, stem_of(run) + ".json");
+  site.staging.link(log_path_of(run.path), stem_of(run) + ".raw.txt");
 }
 
 /// All that has to be written, in any order. The longest jobs come first, so no CPU idles at the
@@ -86,14 +86,14 @@ Built build_site(const Folders& folders) {
   require_run_files(record);
   const Catalog catalog = catalog_of(record);
 
-  Draft draft{folders.out};
-  const Site site{record, catalog, draft};
+  StagingFolder staging{folders.out};
+  const Site site{record, catalog, staging};
   const std::vector<std::function<void()>> jobs = jobs_of(site, tables);
   parallel_for(jobs.size(), [&jobs](std::size_t index) { jobs[index](); });
   return {.runs = record.runs.size(),
           .gpus = record.gpus.size(),
           .left_out = runs_left_out(record, folders.results),
-          .home_page = draft.publish(assets().at("templates/entrance.html")) / "index.html"};
+          .home_page = staging.publish(assets().at("templates/entrance.html")) / "index.html"};
 }
 
 }  // namespace warpgauge::site

@@ -76,8 +76,8 @@ void write_suite_page(const Site& site, const Suite& suite) {
   if (!measured.empty()) {
     page.chart_data = choice_data({&suite, 1}, measured);
     for (const MetricSpec& metric : spec.metrics) {
-      site.draft.write(suite.id + "/" + metric.key + ".js",
-                       metric_script(metric, site.catalog.processors));
+      site.staging.write(suite.id + "/" + metric.key + ".js",
+                         metric_script(metric, site.catalog.processors));
     }
   }
   site.write(std::move(page));

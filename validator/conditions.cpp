@@ -48,7 +48,7 @@ Findings condition_warnings(const Conditions& conditions, const Host& host,
 
 // A condition tends to last the whole run, so each is reported once, with all the suites it
 // touched.
-void check_conditions(const Log& log, Findings& findings) {
+void validate_conditions(const Log& log, Findings& findings) {
   std::map<Code, Finding> first;
   for (const Block& block : log.blocks) {
     for (const Conditions* conditions : {&block.conditions.during, &block.conditions.before}) {

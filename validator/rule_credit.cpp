@@ -9,8 +9,8 @@ constexpr std::size_t kLongestNameBytes = 100;
 constexpr std::size_t kLongestPlatformBytes = 200;
 constexpr std::size_t kLongestHandle = 39;
 
-void check_text(const std::optional<std::string>& text, const char* place, std::size_t most_bytes,
-                Findings& findings) {
+void validate_text(const std::optional<std::string>& text, const char* place,
+                   std::size_t most_bytes, Findings& findings) {
   if (!text) return;
   if (trimmed(*text).empty() || text->size() > most_bytes || printable(*text) != *text) {
     findings.push_back(
@@ -29,9 +29,9 @@ bool is_github_handle(const std::string& handle) {
 
 }  // namespace
 
-void check_credit(const Credit& credit, Findings& findings) {
-  check_text(credit.name, "submitter.name", kLongestNameBytes, findings);
-  check_text(credit.platform, "platform", kLongestPlatformBytes, findings);
+void validate_credit(const Credit& credit, Findings& findings) {
+  validate_text(credit.name, "submitter.name", kLongestNameBytes, findings);
+  validate_text(credit.platform, "platform", kLongestPlatformBytes, findings);
   if (credit.github && !is_github_handle(*credit.github)) {
     findings.push_back(
         {Code::bad_credit, "submitter.github",

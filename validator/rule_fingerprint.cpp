@@ -11,7 +11,7 @@
 namespace warpgauge {
 namespace {
 
-void check_completeness(const Gpu& gpu, Findings& findings) {
+void validate_completeness(const Gpu& gpu, Findings& findings) {
   std::vector<std::string> unknown;
   if (!gpu.driver_version) unknown.emplace_back("driver_version");
   if (!gpu.max_sm_clock_khz) unknown.emplace_back("max_sm_clock_khz");
@@ -22,7 +22,7 @@ void check_completeness(const Gpu& gpu, Findings& findings) {
                       "no answer for " + joined(unknown, ", ")});
 }
 
-void check_limits_known(const Gpu& gpu, const Limits& limits, Findings& findings) {
+void validate_limits_known(const Gpu& gpu, const Limits& limits, Findings& findings) {
   const auto unknown = [&findings](const char* expected, std::string found) {
     findings.push_back({Code::unknown_limit, "gpu", expected, std::move(found)});
   };
@@ -40,15 +40,15 @@ void check_limits_known(const Gpu& gpu, const Limits& limits, Findings& findings
 
 }  // namespace
 
-void check_fingerprint(const Machine& machine, Findings& findings) {
+void validate_fingerprint(const Machine& machine, Findings& findings) {
   if (!machine.gpu) {
     findings.push_back({Code::no_gpu, "gpu", "a GPU", "none, so only CPU variants were measured"});
     return;
   }
   const Gpu& gpu = *machine.gpu;
-  check_model(gpu, findings);
-  check_completeness(gpu, findings);
-  check_limits_known(gpu, machine.limits, findings);
+  validate_model(gpu, findings);
+  validate_completeness(gpu, findings);
+  validate_limits_known(gpu, machine.limits, findings);
   if (is_power_capped(gpu)) {
     findings.push_back({Code::power_capped, "gpu.power_limit_mw",
                         fmt::format("the default of {} W", *gpu.default_power_limit_mw / 1000),
@@ -56,7 +56,7 @@ void check_fingerprint(const Machine& machine, Findings& findings) {
   }
 }
 
-void check_device_view(const SuiteRun& run, Findings& findings) {
+void validate_device_view(const SuiteRun& run, Findings& findings) {
   const std::optional<DeviceView>& view = run.block.device;
   if (!view) {
     if (run.machine.gpu && run.block.outcome.status == Status::ok) {

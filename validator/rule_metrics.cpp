@@ -7,8 +7,8 @@
 namespace warpgauge {
 namespace {
 
-void check_bound(const MetricSpec& spec, const Metric& metric, const Machine& machine,
-                 const std::string& place, Findings& findings) {
+void validate_bound(const MetricSpec& spec, const Metric& metric, const Machine& machine,
+                    const std::string& place, Findings& findings) {
   if (spec.bound.side == Bound::Side::none) return;
   const std::optional<Limit> limit = spec.bound.limit(machine);
   if (!limit) return;
@@ -29,8 +29,8 @@ void check_bound(const MetricSpec& spec, const Metric& metric, const Machine& ma
        label_of(fmt::format("{:.5g} {}", furthest.value, spec.unit), furthest.at)});
 }
 
-void check_noise(const MetricSpec& spec, const Metric& metric, const std::string& place,
-                 Findings& findings) {
+void validate_noise(const MetricSpec& spec, const Metric& metric, const std::string& place,
+                    Findings& findings) {
   if (!spec.noisy_above_percent || metric.spread_percent <= spec.noisy_above_percent) return;
   findings.push_back({Code::noisy, place,
                       fmt::format("a spread of at most {}%", *spec.noisy_above_percent),
@@ -53,13 +53,13 @@ void cross_check(const SuiteRun& run, Findings& findings) {
 
 }  // namespace
 
-void check_metrics(const SuiteRun& run, const SuiteResult& derived, Findings& findings) {
+void validate_metrics(const SuiteRun& run, const SuiteResult& derived, Findings& findings) {
   for (const MetricSpec& spec : run.spec.metrics) {
     const auto metric = derived.metrics.find(spec.key);
     if (metric == derived.metrics.end()) continue;
     const std::string place = run.place() + ".metrics." + spec.key;
-    check_bound(spec, metric->second, run.machine, place, findings);
-    check_noise(spec, metric->second, place, findings);
+    validate_bound(spec, metric->second, run.machine, place, findings);
+    validate_noise(spec, metric->second, place, findings);
   }
   cross_check(run, findings);
 }

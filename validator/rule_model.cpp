@@ -6,7 +6,7 @@
 
 namespace warpgauge {
 
-void check_model(const Gpu& gpu, Findings& findings) {
+void validate_model(const Gpu& gpu, Findings& findings) {
   const Model* const model = find_model(gpu);
   if (model == nullptr) return;
   const auto mismatch = [&](const char* field, const std::string& expected, auto found) {
@@ -16,8 +16,8 @@ void check_model(const Gpu& gpu, Findings& findings) {
   if (gpu.compute_capability != model->capability) {
     mismatch("compute_capability", std::string{model->capability}, gpu.compute_capability);
   }
-  const auto check_size = [&](const char* field, std::int64_t found, std::int64_t least,
-                              std::int64_t most, const char* unit) {
+  const auto validate_size = [&](const char* field, std::int64_t found, std::int64_t least,
+                                 std::int64_t most, const char* unit) {
     if (may_be_partial(gpu)) least = 1;
     if (least <= found && found <= most) return;
     mismatch(field,
@@ -25,9 +25,9 @@ void check_model(const Gpu& gpu, Findings& findings) {
                            : fmt::format("{} to {} {}", least, most, unit),
              found);
   };
-  check_size("sm_count", gpu.sm_count, model->least_sms, model->most_sms, "SMs");
-  check_size("memory_bytes", nominal_memory_gb(gpu), model->least_memory_gb, model->most_memory_gb,
-             "GB");
+  validate_size("sm_count", gpu.sm_count, model->least_sms, model->most_sms, "SMs");
+  validate_size("memory_bytes", nominal_memory_gb(gpu), model->least_memory_gb,
+                model->most_memory_gb, "GB");
   const std::optional<Limit> memory = limits_of(gpu).memory_gbs;
   if (model->most_bandwidth_gbs != 0 && memory &&
       memory->peak > static_cast<double>(model->most_bandwidth_gbs)) {

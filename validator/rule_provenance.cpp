@@ -3,7 +3,7 @@
 
 namespace warpgauge {
 
-void check_provenance(const Log& log, Findings& findings) {
+void validate_provenance(const Log& log, Findings& findings) {
   if (log.build.dirty.value_or(true)) {
     findings.push_back({Code::dirty_build, "build", "programs built from a clean commit",
                         log.build.dirty ? "uncommitted changes" : "a build outside git"});
@@ -16,7 +16,7 @@ void check_provenance(const Log& log, Findings& findings) {
   }
 }
 
-void check_outcome(const SuiteRun& run, Findings& findings) {
+void validate_outcome(const SuiteRun& run, Findings& findings) {
   const Outcome& outcome = run.block.outcome;
   const bool ok = outcome.status == Status::ok;
   if (ok == outcome.reason.has_value() || (ok && outcome.exit_code != 0)) {

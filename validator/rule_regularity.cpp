@@ -55,8 +55,8 @@ std::int64_t finest_step_ns(const std::vector<Measured>& timed) {
   return finest;
 }
 
-void check_patterns(const SuiteRun& run, const std::vector<Measured>& timed, Timer timer,
-                    Findings& findings) {
+void validate_patterns(const SuiteRun& run, const std::vector<Measured>& timed, Timer timer,
+                       Findings& findings) {
   const bool tick_is_fine = timer == Timer::host || finest_step_ns(timed) <= kFineTickNs;
   std::vector<const Series*> patterned;
   std::size_t candidates = 0;
@@ -74,7 +74,7 @@ void check_patterns(const SuiteRun& run, const std::vector<Measured>& timed, Tim
   }
 }
 
-void check_copies(const SuiteRun& run, const std::vector<Measured>& timed, Findings& findings) {
+void validate_copies(const SuiteRun& run, const std::vector<Measured>& timed, Findings& findings) {
   constexpr std::size_t kFewestDistinct = 8;
   std::map<Samples, const Series*> seen;
   for (const auto& [planned, series] : timed) {
@@ -90,15 +90,15 @@ void check_copies(const SuiteRun& run, const std::vector<Measured>& timed, Findi
 
 }  // namespace
 
-void check_regularity(const SuiteRun& run, const std::vector<Measured>& series,
-                      Findings& findings) {
+void validate_regularity(const SuiteRun& run, const std::vector<Measured>& series,
+                         Findings& findings) {
   for (const Timer timer : {Timer::gpu, Timer::host}) {
     std::vector<Measured> timed;
     for (const Measured& measured : series) {
       if (measured.planned.timer == timer) timed.push_back(measured);
     }
-    check_patterns(run, timed, timer, findings);
-    check_copies(run, timed, findings);
+    validate_patterns(run, timed, timer, findings);
+    validate_copies(run, timed, findings);
   }
 }
 

@@ -49,7 +49,7 @@ void compare(const Json& derived, const Json& claimed, const std::string& place,
 
 }  // namespace
 
-void check_same_results(const Json& derived, const Json& claimed, Findings& findings) {
+void validate_same_results(const Json& derived, const Json& claimed, Findings& findings) {
   compare(derived, claimed, "", findings);
 }
 

@@ -24,7 +24,7 @@ double least_total_ns(const SuiteRun& run, const Series& series) {
   return total / (clock ? clock->impossible : kFastestConceivableGhz);
 }
 
-void check_fastest_sample(const SuiteRun& run, const Measured& measured, Findings& findings) {
+void validate_fastest_sample(const SuiteRun& run, const Measured& measured, Findings& findings) {
   const Series& series = *measured.series;
   if (series.kind == SampleKind::values) return;
   const std::string place = place_in(run.log, series.line);
@@ -47,11 +47,11 @@ void check_fastest_sample(const SuiteRun& run, const Measured& measured, Finding
 
 }  // namespace
 
-void check_timing(const SuiteRun& run, const std::vector<Measured>& series, Findings& findings) {
+void validate_timing(const SuiteRun& run, const std::vector<Measured>& series, Findings& findings) {
   double in_turn_ns = 0;
   double longest_ns = 0;
   for (const Measured& measured : series) {
-    check_fastest_sample(run, measured, findings);
+    validate_fastest_sample(run, measured, findings);
     const double total_ns = least_total_ns(run, *measured.series);
     longest_ns = std::max(longest_ns, total_ns);
     if (!measured.planned.overlaps) in_turn_ns += total_ns;

@@ -27,8 +27,8 @@ std::optional<Workload> expected_workload(const SuiteRun& run, Findings& finding
   }
 }
 
-void check_series(const Planned& planned, const Series& series, const std::string& place,
-                  Findings& findings) {
+void validate_series(const Planned& planned, const Series& series, const std::string& place,
+                     Findings& findings) {
   const std::string label = label_of(series.name, series.at);
   if (series.work != planned.work) {
     findings.push_back({Code::workload_mismatch, place,
@@ -48,8 +48,8 @@ void check_series(const Planned& planned, const Series& series, const std::strin
 }
 
 /// The names that the block says it skipped.
-std::set<std::string> check_skips(const SuiteRun& run, const Workload& workload,
-                                  Findings& findings) {
+std::set<std::string> validate_skips(const SuiteRun& run, const Workload& workload,
+                                     Findings& findings) {
   std::set<std::string> skipped;
   for (const Skip& skip : run.block.skips) {
     const std::string place = place_in(run.log, skip.line);
@@ -76,12 +76,12 @@ void note_options(const SuiteRun& run, Findings& findings) {
 
 }  // namespace
 
-std::optional<std::vector<Measured>> check_workload(const SuiteRun& run, Findings& findings) {
+std::optional<std::vector<Measured>> validate_workload(const SuiteRun& run, Findings& findings) {
   const auto findings_before = std::ssize(findings);
   const std::optional<Workload> workload = expected_workload(run, findings);
   if (!workload) return std::nullopt;
   note_options(run, findings);
-  const std::set<std::string> skipped = check_skips(run, *workload, findings);
+  const std::set<std::string> skipped = validate_skips(run, *workload, findings);
 
   std::map<std::pair<std::string, Params>, Measured> slots;
   for (const Planned& planned : *workload) {
@@ -101,7 +101,7 @@ std::optional<std::vector<Measured>> check_workload(const SuiteRun& run, Finding
     } else {
       slot->second.series = &series;
       logged_order[series.name].push_back(series.at);
-      check_series(slot->second.planned, series, place, findings);
+      validate_series(slot->second.planned, series, place, findings);
     }
   }
   std::vector<Measured> measured;

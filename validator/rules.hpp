@@ -1,4 +1,4 @@
-// The checks that make up validation, a file for each. All of them add to `findings`.
+// The rules that make up validation. All of them add to `findings`.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,7 @@
 
 namespace warpgauge {
 
-/// One block with all that its checks need.
+/// One block with all that the rules need.
 struct SuiteRun {
   const Log& log;
   const Block& block;
@@ -27,39 +27,40 @@ struct Measured {
 };
 
 /// The results file says what the log does, no more and no less.
-void check_same_results(const Json& derived, const Json& claimed, Findings& findings);
+void validate_same_results(const Json& derived, const Json& claimed, Findings& findings);
 
 /// The fields that a person may edit are fit to be published.
-void check_credit(const Credit& credit, Findings& findings);
+void validate_credit(const Credit& credit, Findings& findings);
 
 /// The run came from a known commit and got to its end.
-void check_provenance(const Log& log, Findings& findings);
+void validate_provenance(const Log& log, Findings& findings);
 
 /// The GPU is what its name says, and its limits are known.
-void check_fingerprint(const Machine& machine, Findings& findings);
+void validate_fingerprint(const Machine& machine, Findings& findings);
 
 /// A GPU with a well-known name is what that model is. A name that is not listed passes.
-void check_model(const Gpu& gpu, Findings& findings);
+void validate_model(const Gpu& gpu, Findings& findings);
 
 /// Nothing else was using or slowing the machine.
-void check_conditions(const Log& log, Findings& findings);
+void validate_conditions(const Log& log, Findings& findings);
 
 /// The block's status, reason and exit code agree.
-void check_outcome(const SuiteRun& run, Findings& findings);
+void validate_outcome(const SuiteRun& run, Findings& findings);
 
 /// The suite's program saw the GPU of the fingerprint, at a possible clock.
-void check_device_view(const SuiteRun& run, Findings& findings);
+void validate_device_view(const SuiteRun& run, Findings& findings);
 
 /// The block holds the series of its workload, each once and whole. Empty if it does not.
-std::optional<std::vector<Measured>> check_workload(const SuiteRun& run, Findings& findings);
+std::optional<std::vector<Measured>> validate_workload(const SuiteRun& run, Findings& findings);
 
 /// The samples fit into the suite's wall time, and their bytes through the link.
-void check_timing(const SuiteRun& run, const std::vector<Measured>& series, Findings& findings);
+void validate_timing(const SuiteRun& run, const std::vector<Measured>& series, Findings& findings);
 
 /// The samples scatter as real ones do.
-void check_regularity(const SuiteRun& run, const std::vector<Measured>& series, Findings& findings);
+void validate_regularity(const SuiteRun& run, const std::vector<Measured>& series,
+                         Findings& findings);
 
 /// The figures are within their bounds, steady, and pass the suite's own cross-checks.
-void check_metrics(const SuiteRun& run, const SuiteResult& derived, Findings& findings);
+void validate_metrics(const SuiteRun& run, const SuiteResult& derived, Findings& findings);
 
 }  // namespace warpgauge

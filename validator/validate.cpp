@@ -7,8 +7,8 @@
 #include "kit/spec/registry.hpp"
 #include "schema/log_reader.hpp"
 #include "schema/results_io.hpp"
-#include "validator/rules.hpp"
 #include "validator/derive.hpp"
+#include "validator/rules.hpp"
 
 namespace warpgauge {
 namespace {
@@ -16,21 +16,21 @@ namespace {
 /// Enough to show what is wrong, without a hostile file making a report a hundred times its size.
 constexpr std::size_t kMostFindings = 100;
 
-void check_block(const Log& log, const Block& block, const Machine& machine,
-                 const SuiteResult& derived, Findings& findings) {
+void validate_block(const Log& log, const Block& block, const Machine& machine,
+                    const SuiteResult& derived, Findings& findings) {
   const SuiteRun run{log, block, *find_suite(block.suite, block.revision), machine};
-  check_outcome(run, findings);
-  check_device_view(run, findings);
+  validate_outcome(run, findings);
+  validate_device_view(run, findings);
   if (block.outcome.status != Status::ok) return;
-  // The other checks pair each series with its plan, and trust the work that it states.
-  const std::optional<std::vector<Measured>> series = check_workload(run, findings);
+  // The other rules pair each series with its plan, and trust the work that it states.
+  const std::optional<std::vector<Measured>> series = validate_workload(run, findings);
   if (!series) return;
-  check_timing(run, *series, findings);
-  check_regularity(run, *series, findings);
-  check_metrics(run, derived, findings);
+  validate_timing(run, *series, findings);
+  validate_regularity(run, *series, findings);
+  validate_metrics(run, derived, findings);
 }
 
-Results check_run(const RunTexts& run, Findings& findings) {
+Results validate_run(const RunTexts& run, Findings& findings) {
   const Json document = parse_results_document(run.results, run.results_name);
   const Results claimed = results_from(document, run.results_name);
   if (claimed.derivation > kDerivationVersion) {
@@ -40,19 +40,19 @@ Results check_run(const RunTexts& run, Findings& findings) {
   }
   const Log log = parse_log(run.log, run.log_name);
   Results derived = derive(log, claimed.credit);
-  check_credit(claimed.credit, findings);
+  validate_credit(claimed.credit, findings);
   if (claimed.derivation == kDerivationVersion) {
-    check_same_results(to_json(derived), document, findings);
+    validate_same_results(to_json(derived), document, findings);
   } else {
     findings.push_back({Code::old_derivation, "derivation", std::to_string(kDerivationVersion),
                         std::to_string(claimed.derivation)});
   }
   const Machine machine = machine_of(log.fingerprint);
-  check_provenance(log, findings);
-  check_fingerprint(machine, findings);
-  check_conditions(log, findings);
+  validate_provenance(log, findings);
+  validate_fingerprint(machine, findings);
+  validate_conditions(log, findings);
   for (const Block& block : log.blocks) {
-    check_block(log, block, machine, derived.suites.at(block.suite), findings);
+    validate_block(log, block, machine, derived.suites.at(block.suite), findings);
   }
   return derived;
 }
@@ -73,7 +73,7 @@ Validation validate(const RunTexts& run) {
   Validation validation;
   Findings findings;
   try {
-    validation.results = check_run(run, findings);
+    validation.results = validate_run(run, findings);
   } catch (const FormatError& error) {
     findings.push_back(error.finding);
   }

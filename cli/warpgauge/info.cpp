@@ -45,7 +45,7 @@ Exit info(const Flags& flags) {
   const std::optional<Gpu> gpu = find_gpu(flags);
   const Machine machine = machine_of(Fingerprint{gpu, read_host()});
   Findings findings;
-  if (gpu) check_fingerprint(machine, findings);
+  if (gpu) validate_fingerprint(machine, findings);
   for (const Finding& finding : findings) std::cerr << "warning: " << describe(finding) << '\n';
   if (flags.json) {
     std::cout << pretty({{"gpu", gpu ? to_json(*gpu) : Json{}},

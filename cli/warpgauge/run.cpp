@@ -33,7 +33,7 @@ struct Flags {
 
 RunRequest request_from(const Flags& flags) {
   Findings objections;
-  check_credit(flags.credit, objections);
+  validate_credit(flags.credit, objections);
   if (!objections.empty()) throw UsageError{describe(objections.front())};
   if (flags.stall_limit_s < 1)
     throw UsageError{"--stall-limit takes a number of seconds from 1 up"};
@@ -43,7 +43,7 @@ RunRequest request_from(const Flags& flags) {
 }
 
 /// Validates and shows a finished run. True if it is valid, has figures and no suite failed.
-bool conclude(const fs::path& path) {
+bool validate_and_report(const fs::path& path) {
   const Validation validation = validate_file(path);
   if (validation.valid()) std::cout << report_text(*validation.results) << std::flush;
   std::cerr << findings_text(validation) << (validation.valid() ? "Valid: " : "INVALID: ")
@@ -93,7 +93,7 @@ Exit run(const Flags& flags) {
       const InterruptGuard guard;
       measure(request, gpu, path);
     }
-    all_fine = conclude(path) && all_fine;
+    all_fine = validate_and_report(path) && all_fine;
     if (interrupted()) return Exit::failed;
     paths.push_back(path);
   }

@@ -1,6 +1,6 @@
 #include "harness/probe/cuda_gpus.hpp"
-#include "kit/program/cuda_errors.cuh"
 #include "kit/program/cuda_advice.hpp"
+#include "kit/program/cuda_errors.cuh"
 #include "kit/program/device.hpp"
 #include "support/digest.hpp"
 
@@ -9,7 +9,7 @@ namespace {
 
 std::string uuid_of(int index) {
   cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, index), "cudaGetDeviceProperties");
+  require_success(cudaGetDeviceProperties(&properties, index), "cudaGetDeviceProperties");
   std::string text = to_hex({properties.uuid.bytes, sizeof properties.uuid.bytes});
   for (const std::size_t position : {20, 16, 12, 8}) text.insert(position, 1, '-');
   return text;
@@ -19,9 +19,9 @@ std::string uuid_of(int index) {
 
 std::vector<CudaGpu> cuda_gpus() {
   int count = 0;
-  check(cudaGetDeviceCount(&count), "cudaGetDeviceCount");
+  require_success(cudaGetDeviceCount(&count), "cudaGetDeviceCount");
   int driver_version = 0;
-  check(cudaDriverGetVersion(&driver_version), "cudaDriverGetVersion");
+  require_success(cudaDriverGetVersion(&driver_version), "cudaDriverGetVersion");
   std::vector<CudaGpu> gpus;
   for (int index = 0; index < count; ++index) {
     Gpu gpu{query_device(index)};

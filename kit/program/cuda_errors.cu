@@ -1,10 +1,10 @@
-#include "kit/program/cuda_errors.cuh"
 #include "kit/program/cuda_advice.hpp"
+#include "kit/program/cuda_errors.cuh"
 #include "kit/program/session.hpp"
 
 namespace warpgauge {
 
-void check(cudaError_t status, const char* call) {
+void require_success(cudaError_t status, const char* call) {
   if (status == cudaSuccess) return;
   CudaSetup setup{.toolkit_version = CUDART_VERSION, .architectures = WARPGAUGE_ARCHITECTURES};
   cudaDriverGetVersion(&setup.driver_version);
@@ -14,19 +14,19 @@ void check(cudaError_t status, const char* call) {
 }
 
 void finish_gpu_work() {
-  check(cudaGetLastError(), "a kernel launch");
-  check(cudaDeviceSynchronize(), "work on the GPU");
+  require_success(cudaGetLastError(), "a kernel launch");
+  require_success(cudaDeviceSynchronize(), "work on the GPU");
 }
 
 int current_device() {
   int index = 0;
-  check(cudaGetDevice(&index), "cudaGetDevice");
+  require_success(cudaGetDevice(&index), "cudaGetDevice");
   return index;
 }
 
 int device_attribute(cudaDeviceAttr attribute, int index) {
   int value = 0;
-  check(cudaDeviceGetAttribute(&value, attribute, index), "cudaDeviceGetAttribute");
+  require_success(cudaDeviceGetAttribute(&value, attribute, index), "cudaDeviceGetAttribute");
   return value;
 }
 

@@ -29,7 +29,7 @@ __global__ void time_spin(std::int64_t duration_ns, Spin* spin) {
 
 Device query_device(int index) {
   cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, index), "cudaGetDeviceProperties");
+  require_success(cudaGetDeviceProperties(&properties, index), "cudaGetDeviceProperties");
   return {.name = properties.name,
           .compute_capability =
               std::to_string(properties.major) + "." + std::to_string(properties.minor),
@@ -44,9 +44,9 @@ Device query_device(int index) {
 }
 
 DeviceView open_device(int index) {
-  check(cudaSetDevice(index), "cudaSetDevice");
+  require_success(cudaSetDevice(index), "cudaSetDevice");
   cudaFuncAttributes kernel{};
-  check(cudaFuncGetAttributes(&kernel, time_spin), "loading a kernel");
+  require_success(cudaFuncGetAttributes(&kernel, time_spin), "loading a kernel");
   DeviceBuffer<Spin> spin{1};
   time_spin<<<1, 1>>>(kWakeUpNs, spin.get());
   time_spin<<<1, 1>>>(kSpinNs, spin.get());
@@ -58,8 +58,8 @@ DeviceView open_device(int index) {
 
 void stay_near_gpu() {
   std::array<char, 32> address{};
-  check(cudaDeviceGetPCIBusId(address.data(), address.size(), current_device()),
-        "cudaDeviceGetPCIBusId");
+  require_success(cudaDeviceGetPCIBusId(address.data(), address.size(), current_device()),
+                  "cudaDeviceGetPCIBusId");
   std::string ranges;
   std::ifstream{"/sys/bus/pci/devices/" + lowercase(address.data()) + "/local_cpulist"} >> ranges;
   cpu_set_t allowed, near;

@@ -29,13 +29,13 @@ class Stream {
  public:
   explicit Stream(int priority = 0) {
     cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority),
-          "cudaStreamCreateWithPriority");
+    require_success(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority),
+                    "cudaStreamCreateWithPriority");
     stream_.reset(stream);
   }
 
   operator cudaStream_t() const { return stream_.get(); }
-  void wait() const { check(cudaStreamSynchronize(*this), "cudaStreamSynchronize"); }
+  void wait() const { require_success(cudaStreamSynchronize(*this), "cudaStreamSynchronize"); }
 
  private:
   Owner<cudaStream_t, cudaStreamDestroy> stream_;
@@ -45,19 +45,19 @@ class Event {
  public:
   explicit Event(unsigned flags = cudaEventDefault) {
     cudaEvent_t event = nullptr;
-    check(cudaEventCreateWithFlags(&event, flags), "cudaEventCreateWithFlags");
+    require_success(cudaEventCreateWithFlags(&event, flags), "cudaEventCreateWithFlags");
     event_.reset(event);
   }
 
   operator cudaEvent_t() const { return event_.get(); }
   void record(cudaStream_t stream) const {
-    check(cudaEventRecord(*this, stream), "cudaEventRecord");
+    require_success(cudaEventRecord(*this, stream), "cudaEventRecord");
   }
 
   /// Makes what is queued on `later` from now on wait for what `earlier` holds now.
   void order(cudaStream_t earlier, cudaStream_t later) const {
     record(earlier);
-    check(cudaStreamWaitEvent(later, *this), "cudaStreamWaitEvent");
+    require_success(cudaStreamWaitEvent(later, *this), "cudaStreamWaitEvent");
   }
 
  private:
@@ -73,9 +73,11 @@ class Buffer {
  public:
   explicit Buffer(std::size_t count) : count_(count) {
     void* data = nullptr;
-    if (kMemory == Memory::device) check(cudaMalloc(&data, bytes()), "cudaMalloc");
-    if (kMemory == Memory::pinned) check(cudaMallocHost(&data, bytes()), "cudaMallocHost");
-    if (kMemory == Memory::managed) check(cudaMallocManaged(&data, bytes()), "cudaMallocManaged");
+    if (kMemory == Memory::device) require_success(cudaMalloc(&data, bytes()), "cudaMalloc");
+    if (kMemory == Memory::pinned)
+      require_success(cudaMallocHost(&data, bytes()), "cudaMallocHost");
+    if (kMemory == Memory::managed)
+      require_success(cudaMallocManaged(&data, bytes()), "cudaMallocManaged");
     data_.reset(static_cast<T*>(data));
   }
 
@@ -85,7 +87,7 @@ class Buffer {
 
   void fill_bytes(int value) const {
     finish_gpu_work();
-    check(cudaMemset(get(), value, bytes()), "cudaMemset");
+    require_success(cudaMemset(get(), value, bytes()), "cudaMemset");
     finish_gpu_work();
   }
 
@@ -104,7 +106,7 @@ class Buffer {
 
   static void copy(void* to, const void* from, std::size_t bytes) {
     finish_gpu_work();
-    check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "cudaMemcpy");
+    require_success(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "cudaMemcpy");
     finish_gpu_work();
   }
 

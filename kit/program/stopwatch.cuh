@@ -42,7 +42,7 @@ class Stopwatch {
 Lap undisturbed(const std::function<Lap()>& launch);
 
 /// Warms up, then logs the cycles of `planned.count` launches, with their median time as
-/// `median_ns` for check_cycles. `launch` checks its own output.
+/// `median_ns` for cross_check_cycles. `launch` checks its own output.
 void log_laps(Session& session, const Planned& planned, const std::function<Lap()>& launch);
 
 }  // namespace warpgauge

@@ -39,7 +39,8 @@ Samples time_on_gpu(cudaStream_t stream, std::size_t count, const std::function<
   Samples samples(count);
   for (std::size_t sample = 0; sample < count; ++sample) {
     float elapsed_ms = 0;
-    check(cudaEventElapsedTime(&elapsed_ms, starts[sample], stops[sample]), "cudaEventElapsedTime");
+    require_success(cudaEventElapsedTime(&elapsed_ms, starts[sample], stops[sample]),
+                    "cudaEventElapsedTime");
     samples[sample] = std::llround(elapsed_ms * 1e6);
   }
   return samples;

@@ -8,21 +8,21 @@ namespace warpgauge {
 namespace {
 
 /// Moves this thread among the CPUs that it may use, and frees it again at the end.
-class CpuTour {
+class CpuRotation {
  public:
-  CpuTour() {
+  CpuRotation() {
     if (sched_getaffinity(0, sizeof allowed_, &allowed_) != 0) return;
     for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
       if (CPU_ISSET(cpu, &allowed_)) cpus_.push_back(cpu);
     }
   }
-  CpuTour(const CpuTour&) = delete;
-  CpuTour& operator=(const CpuTour&) = delete;
-  ~CpuTour() {
+  CpuRotation(const CpuRotation&) = delete;
+  CpuRotation& operator=(const CpuRotation&) = delete;
+  ~CpuRotation() {
     if (!cpus_.empty()) sched_setaffinity(0, sizeof allowed_, &allowed_);
   }
 
-  void visit(std::size_t round) const {
+  void move_to_cpu_of(std::size_t round) const {
     if (cpus_.empty()) return;
     cpu_set_t one;
     CPU_ZERO(&one);
@@ -38,9 +38,9 @@ class CpuTour {
 }  // namespace
 
 void in_rounds(const std::function<void(std::size_t)>& run_round) {
-  const CpuTour tour;
+  const CpuRotation rotation;
   for (std::size_t round = 0; round < kRounds; ++round) {
-    tour.visit(round);
+    rotation.move_to_cpu_of(round);
     run_round(round);
   }
 }
@@ -66,9 +66,9 @@ std::vector<Samples> time_in_turns(const Workload& series, Threads threads,
   for (std::size_t index = 0; index < series.size(); ++index) work(index);
   std::vector<Samples> samples(series.size());
   const std::size_t turns = series.front().count;
-  const CpuTour tour;
+  const CpuRotation rotation;
   for (std::size_t turn = 0; turn < turns; ++turn) {
-    if (threads == Threads::one) tour.visit(turn * kRounds / turns);
+    if (threads == Threads::one) rotation.move_to_cpu_of(turn * kRounds / turns);
     for (std::size_t index = 0; index < series.size(); ++index)
       samples[index].push_back(elapsed_ns([&] { work(index); }));
   }

@@ -13,7 +13,7 @@ Bound cpu_ceiling(double per_thread, bool threaded, std::string basis) {
           }};
 }
 
-Findings check_threads(const Evidence& evidence, const Machine& machine) {
+Findings cross_check_threads(const Evidence& evidence, const Machine& machine) {
   for (const Series& series : evidence.block.series) {
     const auto threads = series.seen.find("threads");
     if (threads == series.seen.end()) continue;

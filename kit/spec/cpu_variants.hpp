@@ -15,6 +15,6 @@ std::size_t cpu_samples(std::size_t trial, const std::optional<Device>& device);
 Bound cpu_ceiling(double per_thread, bool threaded, std::string basis);
 
 /// No series can have run on more threads than the host has CPUs.
-Findings check_threads(const Evidence& evidence, const Machine& machine);
+Findings cross_check_threads(const Evidence& evidence, const Machine& machine);
 
 }  // namespace warpgauge

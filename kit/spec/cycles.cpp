@@ -14,8 +14,8 @@ constexpr double kSlowShare = 0.5;
 
 }  // namespace
 
-void check_cycles(const Evidence& evidence, const Machine& machine, std::string_view name,
-                  Findings& findings) {
+void cross_check_cycles(const Evidence& evidence, const Machine& machine, std::string_view name,
+                        Findings& findings) {
   const std::optional<Limit>& limit = machine.limits.sm_clock_ghz;
   const std::optional<DeviceView>& view = evidence.block.device;
   const double start_up_ghz =

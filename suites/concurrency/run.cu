@@ -36,9 +36,9 @@ class Pipeline {
 
  private:
   void copy_in(Slice slice, cudaStream_t stream) const {
-    check(cudaMemcpyAsync(data_.get() + slice.first, input_.get() + slice.first, slice.count * 4,
-                          cudaMemcpyHostToDevice, stream),
-          "cudaMemcpyAsync");
+    require_success(cudaMemcpyAsync(data_.get() + slice.first, input_.get() + slice.first,
+                                    slice.count * 4, cudaMemcpyHostToDevice, stream),
+                    "cudaMemcpyAsync");
   }
 
   void compute(Slice slice, int operations, cudaStream_t stream) const {
@@ -47,9 +47,9 @@ class Pipeline {
   }
 
   void copy_out(Slice slice, cudaStream_t stream) const {
-    check(cudaMemcpyAsync(output_.get() + slice.first, data_.get() + slice.first, slice.count * 4,
-                          cudaMemcpyDeviceToHost, stream),
-          "cudaMemcpyAsync");
+    require_success(cudaMemcpyAsync(output_.get() + slice.first, data_.get() + slice.first,
+                                    slice.count * 4, cudaMemcpyDeviceToHost, stream),
+                    "cudaMemcpyAsync");
   }
 
   void process(Slice slice, int operations, cudaStream_t stream) const {

@@ -15,7 +15,8 @@ using Words = std::vector<std::uint32_t>;
 class Bench {
  public:
   void store(const Words& words) const {
-    check(cudaMemcpyToSymbol(table, words.data(), words.size() * kWordBytes), "cudaMemcpyToSymbol");
+    require_success(cudaMemcpyToSymbol(table, words.data(), words.size() * kWordBytes),
+                    "cudaMemcpyToSymbol");
   }
 
   /// Stores values that no launch has seen. A kernel that gets the right sum from them cannot have

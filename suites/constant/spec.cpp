@@ -188,7 +188,7 @@ std::vector<MetricSpec> metrics() {
 
 Findings cross_check(const Evidence& evidence, const Machine& machine) {
   Findings findings;
-  check_cycles(evidence, machine, "chase", findings);
+  cross_check_cycles(evidence, machine, "chase", findings);
   // Two ways to time one load. What else they count differs by architecture, so it is no proof.
   const double chased = l1_latency(evidence).value;
   const double traced =

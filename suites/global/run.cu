@@ -95,9 +95,10 @@ Samples time_vendor_read(const Bench& bench, const Planned& planned) {
   sum.fill_bytes(0);
   std::size_t scratch_bytes = 0;
   const auto reduce = [&](void* scratch) {
-    check(cub::DeviceReduce::Sum(scratch, scratch_bytes, as<const std::uint32_t>(bench.source),
-                                 sum.get(), bench.source.bytes() / 4, bench.stream),
-          "cub::DeviceReduce::Sum");
+    require_success(
+        cub::DeviceReduce::Sum(scratch, scratch_bytes, as<const std::uint32_t>(bench.source),
+                               sum.get(), bench.source.bytes() / 4, bench.stream),
+        "cub::DeviceReduce::Sum");
   };
   reduce(nullptr);
   const DeviceBuffer<std::byte> scratch{scratch_bytes};
@@ -108,8 +109,8 @@ Samples time_vendor_read(const Bench& bench, const Planned& planned) {
 
 Samples time_vendor_write(const Bench& bench, const Planned& planned) {
   Samples samples = bench.time_writes(planned, [&] {
-    check(cudaMemsetAsync(bench.target.get(), 0x5a, bench.target.bytes(), bench.stream),
-          "cudaMemsetAsync");
+    require_success(cudaMemsetAsync(bench.target.get(), 0x5a, bench.target.bytes(), bench.stream),
+                    "cudaMemsetAsync");
   });
   require_none_wrong(planned, count_not_equal(bench.target, 0x5a5a5a5a5a5a5a5a));
   return samples;
@@ -117,9 +118,9 @@ Samples time_vendor_write(const Bench& bench, const Planned& planned) {
 
 Samples time_vendor_copy(const Bench& bench, const Planned& planned) {
   Samples samples = bench.time_writes(planned, [&] {
-    check(cudaMemcpyAsync(bench.target.get(), bench.source.get(), bench.source.bytes(),
-                          cudaMemcpyDeviceToDevice, bench.stream),
-          "cudaMemcpyAsync");
+    require_success(cudaMemcpyAsync(bench.target.get(), bench.source.get(), bench.source.bytes(),
+                                    cudaMemcpyDeviceToDevice, bench.stream),
+                    "cudaMemcpyAsync");
   });
   require_none_wrong(planned, count_not_random(bench.target.get(), bench.target.size(), kSeed));
   return samples;

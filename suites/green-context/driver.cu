@@ -121,7 +121,7 @@ Lane::Lane(CUcontext context, int priority) : context_(context) {
 CUfunction Lane::function_of(const void* kernel) const {
   const InContext current{context_};
   CUfunction function = nullptr;
-  check(cudaGetFuncBySymbol(&function, kernel), "cudaGetFuncBySymbol");
+  require_success(cudaGetFuncBySymbol(&function, kernel), "cudaGetFuncBySymbol");
   return function;
 }
 

@@ -227,7 +227,8 @@ void survey(Session& session, const std::array<Partition, 2>& halves,
 
 int highest_priority() {
   int lowest = 0, highest = 0;
-  check(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "cudaDeviceGetStreamPriorityRange");
+  require_success(cudaDeviceGetStreamPriorityRange(&lowest, &highest),
+                  "cudaDeviceGetStreamPriorityRange");
   return highest;
 }
 

@@ -99,7 +99,7 @@ MetricSpec throughput(const Variant& variant) {
 }
 
 Findings cross_check(const Evidence& evidence, const Machine& machine) {
-  Findings findings = check_threads(evidence, machine);
+  Findings findings = cross_check_threads(evidence, machine);
   if (!evidence.has("lane_private")) return findings;
   // Its instructions and bank accesses are the same for any pixels, so its points must agree.
   const Metric ours = worst_point("lane_private")(evidence);

@@ -12,8 +12,9 @@ using Kernel = void (*)(Pixels, std::uint32_t*);
 template <class Tiles>
 unsigned resident_blocks(Kernel kernel, Pixels pixels) {
   int per_sm = 0;
-  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_sm, kernel, Tiles::kThreads, 0),
-        "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
+  require_success(
+      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_sm, kernel, Tiles::kThreads, 0),
+      "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
   return std::min<std::size_t>(per_sm * device_attribute(cudaDevAttrMultiProcessorCount),
                                pixels.count / Tiles::kTilePixels);
 }
@@ -22,7 +23,7 @@ template <class Tiles>
 Samples time_one_pass(const Job& job, Kernel kernel) {
   const unsigned blocks = resident_blocks<Tiles>(kernel, job.pixels);
   return job.time([&] {
-    check(cudaMemsetAsync(job.bins, 0, sizeof(Bins), job.stream), "cudaMemsetAsync");
+    require_success(cudaMemsetAsync(job.bins, 0, sizeof(Bins), job.stream), "cudaMemsetAsync");
     kernel<<<blocks, Tiles::kThreads, 0, job.stream>>>(job.pixels, job.bins);
   });
 }

@@ -47,21 +47,22 @@ Samples time_sync(const Planned& planned, const Stream& stream) {
 }
 
 Samples time_graph(const Planned& planned, const Stream& stream) {
-  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), "cudaStreamBeginCapture");
+  require_success(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal),
+                  "cudaStreamBeginCapture");
   launch_all(planned, stream);
   cudaGraph_t captured = nullptr;
-  check(cudaStreamEndCapture(stream, &captured), "cudaStreamEndCapture");
+  require_success(cudaStreamEndCapture(stream, &captured), "cudaStreamEndCapture");
   const Owner<cudaGraph_t, cudaGraphDestroy> graph{captured};
   std::size_t nodes = 0;
-  check(cudaGraphGetNodes(graph.get(), nullptr, &nodes), "cudaGraphGetNodes");
+  require_success(cudaGraphGetNodes(graph.get(), nullptr, &nodes), "cudaGraphGetNodes");
   if (static_cast<std::int64_t>(nodes) != planned.work.at("launches")) {
     throw Error{"the graph has " + std::to_string(nodes) + " nodes, not one for each launch"};
   }
   cudaGraphExec_t instantiated = nullptr;
-  check(cudaGraphInstantiate(&instantiated, graph.get(), 0), "cudaGraphInstantiate");
+  require_success(cudaGraphInstantiate(&instantiated, graph.get(), 0), "cudaGraphInstantiate");
   const Owner<cudaGraphExec_t, cudaGraphExecDestroy> replay{instantiated};
   return time_on_host(planned.count, [&] {
-    check(cudaGraphLaunch(replay.get(), stream), "cudaGraphLaunch");
+    require_success(cudaGraphLaunch(replay.get(), stream), "cudaGraphLaunch");
     stream.wait();
   });
 }

@@ -27,9 +27,9 @@ class Route {
   }
 
   void enqueue() const {
-    check(uploads() ? cudaMemcpyAsync(gpu_.get(), host_, bytes_, kind_, stream)
-                    : cudaMemcpyAsync(host_, gpu_.get(), bytes_, kind_, stream),
-          "cudaMemcpyAsync");
+    require_success(uploads() ? cudaMemcpyAsync(gpu_.get(), host_, bytes_, kind_, stream)
+                              : cudaMemcpyAsync(host_, gpu_.get(), bytes_, kind_, stream),
+                    "cudaMemcpyAsync");
   }
 
   void verify(const Planned& planned) const {
@@ -50,8 +50,9 @@ class Route {
 
   void verify_first_bytes(const Planned& planned) const {
     std::uint64_t found = 0;
-    check(cudaMemcpy(&found, uploads() ? gpu_.get() : host_, sizeof found, cudaMemcpyDefault),
-          "cudaMemcpy");
+    require_success(
+        cudaMemcpy(&found, uploads() ? gpu_.get() : host_, sizeof found, cudaMemcpyDefault),
+        "cudaMemcpy");
     const std::uint64_t expected = random_bits(kSeed, 0);
     require_none_wrong(planned, std::memcmp(&found, &expected, bytes_) != 0);
   }

@@ -30,9 +30,10 @@ void for_each_range(const Problem& problem, cudaStream_t stream, Launch launch) 
   for (std::size_t first = 0; first < problem.count; first += step) {
     const std::size_t count = std::min(step, problem.count - first);
     if (kFrom == Broadcast::constant) {
-      check(cudaMemcpyToSymbolAsync(constant_bodies, problem.bodies + first, count * sizeof(Body),
-                                    0, cudaMemcpyDeviceToDevice, stream),
-            "cudaMemcpyToSymbolAsync");
+      require_success(
+          cudaMemcpyToSymbolAsync(constant_bodies, problem.bodies + first, count * sizeof(Body), 0,
+                                  cudaMemcpyDeviceToDevice, stream),
+          "cudaMemcpyToSymbolAsync");
     }
     launch(Range{first, first + count});
   }
@@ -110,8 +111,8 @@ class Bench {
     const Problem problem{bodies_.get(), accelerations_.get(), bodies_.size()};
     const auto launch = kVariants.at(planned.name);
     Samples samples = time_on_gpu(stream_, planned.count, [&] {
-      check(cudaMemsetAsync(accelerations_.get(), 0, accelerations_.bytes(), stream_),
-            "cudaMemsetAsync");
+      require_success(cudaMemsetAsync(accelerations_.get(), 0, accelerations_.bytes(), stream_),
+                      "cudaMemsetAsync");
       launch(problem, stream_);
     });
     const std::int64_t error_ppb =

@@ -104,7 +104,7 @@ void check_gain_of_symmetry(const Evidence& evidence, Findings& findings) {
 }
 
 Findings cross_check(const Evidence& evidence, const Machine& machine) {
-  Findings findings = check_threads(evidence, machine);
+  Findings findings = cross_check_threads(evidence, machine);
   for (const Series& series : evidence.block.series) check_accuracy(series, findings);
   check_gain_of_symmetry(evidence, findings);
   return findings;

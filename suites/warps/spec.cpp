@@ -133,8 +133,8 @@ void check_start_orders(const Series& series, Findings& findings) {
 Findings cross_check(const Evidence& evidence, const Machine& machine) {
   Findings findings;
   check_start_orders(evidence.one("start_order"), findings);
-  check_cycles(evidence, machine, "four_warps", findings);
-  check_cycles(evidence, machine, "every_warp", findings);
+  cross_check_cycles(evidence, machine, "four_warps", findings);
+  cross_check_cycles(evidence, machine, "every_warp", findings);
   if (const double ratio = slowdown(evidence).value; ratio < 0.9 || ratio > 1.1 * kSubPartitions) {
     findings.push_back({Code::suite_caveat, "slowdown",
                         "four warps that take turns to need 1 to 4 times as long",

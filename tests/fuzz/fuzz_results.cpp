@@ -20,9 +20,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const Json written = to_json(results);
   if (to_json(results_from(written, "written")) != written) std::abort();
   Findings findings;
-  check_same_results(written, document, findings);
-  check_credit(results.credit, findings);
-  check_fingerprint(machine_of(results), findings);
+  validate_same_results(written, document, findings);
+  validate_credit(results.credit, findings);
+  validate_fingerprint(machine_of(results), findings);
   for (const Finding& finding : findings) describe(finding);
   return 0;
 }

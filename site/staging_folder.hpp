@@ -9,13 +9,13 @@ namespace warpgauge::site {
 
 /// The next `benchmarks/` of an output folder, hidden until it is published and removed if it never
 /// is. Paths are relative to it. Several threads may write at once. Everything throws Error.
-class Draft {
+class StagingFolder {
  public:
   /// Refuses a folder whose `benchmarks/` is not an earlier site.
-  explicit Draft(const std::filesystem::path& out);
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft();
+  explicit StagingFolder(const std::filesystem::path& out);
+  StagingFolder(const StagingFolder&) = delete;
+  StagingFolder& operator=(const StagingFolder&) = delete;
+  ~StagingFolder();
 
   void write(const std::filesystem::path& path, std::string_view content) const;
   void copy(const std::filesystem::path& source, const std::filesystem::path& path) const;

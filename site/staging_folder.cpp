@@ -1,4 +1,4 @@
-#include "site/draft.hpp"
+#include "site/staging_folder.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -35,7 +35,8 @@ void make_folder(const fs::path& path) {
 
 }  // namespace
 
-Draft::Draft(const fs::path& out) : site_(out / "benchmarks"), draft_(out / ".benchmarks.draft") {
+StagingFolder::StagingFolder(const fs::path& out)
+    : site_(out / "benchmarks"), draft_(out / ".benchmarks.staging") {
   make_folder(out);
   lock_ = Descriptor{::open(out.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
   if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -49,18 +50,18 @@ Draft::Draft(const fs::path& out) : site_(out / "benchmarks"), draft_(out / ".be
   write(kMarker, "`warpgauge site` replaces this folder whole. Keep nothing of your own in it.\n");
 }
 
-Draft::~Draft() {
+StagingFolder::~StagingFolder() {
   std::error_code ignored;
   fs::remove_all(draft_, ignored);
 }
 
-fs::path Draft::place_for(const fs::path& path) const {
+fs::path StagingFolder::place_for(const fs::path& path) const {
   fs::path place = draft_ / path;
   make_folder(place.parent_path());
   return place;
 }
 
-void Draft::write(const fs::path& path, std::string_view content) const {
+void StagingFolder::write(const fs::path& path, std::string_view content) const {
   const fs::path place = place_for(path);
   std::ofstream file{place, std::ios::binary};
   file << content;
@@ -68,21 +69,21 @@ void Draft::write(const fs::path& path, std::string_view content) const {
   if (!file) require_written(place, last_error());
 }
 
-void Draft::copy(const fs::path& source, const fs::path& path) const {
+void StagingFolder::copy(const fs::path& source, const fs::path& path) const {
   const fs::path place = place_for(path);
   std::error_code error;
   fs::copy_file(source, place, error);
   require_written(place, error);
 }
 
-void Draft::link(const fs::path& source, const fs::path& path) const {
+void StagingFolder::link(const fs::path& source, const fs::path& path) const {
   const fs::path place = place_for(path);
   if (::linkat(AT_FDCWD, source.c_str(), AT_FDCWD, place.c_str(), AT_SYMLINK_FOLLOW) != 0) {
     copy(source, path);
   }
 }
 
-fs::path Draft::publish(std::string_view entrance) {
+fs::path StagingFolder::publish(std::string_view entrance) {
   const fs::path index = site_.parent_path() / "index.html";
   if (!fs::exists(index)) write_file_atomically(index, entrance);
   if (::renameat2(AT_FDCWD, draft_.c_str(), AT_FDCWD, site_.c_str(), RENAME_EXCHANGE) != 0) {
