@@ -79,6 +79,7 @@ struct Record {
   std::vector<Group> cpus;     ///< Sorted by key. Only metrics of Subject::cpu.
   /// Each revision that has figures: in the order of the suites, the newest revision first.
   std::vector<const SuiteSpec*> suites;
+  Findings warnings;  ///< One for each suite and revision that was left out as unknown.
 
   /// Null if there is no such group.
   [[nodiscard]] const Group* find_gpu(std::string_view key) const;

@@ -107,7 +107,11 @@ std::vector<Circumstance> disturbances_of(const Results& results) {
     std::vector<std::string> touched;
     std::optional<std::string> first_evidence;
     for (const SuiteFigures& suite : suites) {
-      const auto evidence = evidence_of(code, suite.result->conditions, results.host);
+      const auto evidence =
+          evidence_of(code,
+                      without_expected_throttling(suite.result->conditions, suite.result->telemetry,
+                                                  *suite.spec, results.gpu),
+                      results.host);
       if (evidence) touched.push_back(suite.spec->name);
       if (!first_evidence) first_evidence = evidence;
     }

@@ -121,7 +121,7 @@ std::vector<FactPair> fact_pairs(const Results& a, const Results& b) {
 double noise_percent(const MetricSpec& metric, std::optional<double> spread_a,
                      std::optional<double> spread_b) {
   const bool is_host_timed = metric.subject == Subject::host || metric.subject == Subject::cpu;
-  const bool is_steady = metric.subject == Subject::gpu && metric.decisive;
+  const bool is_steady = metric.subject == Subject::gpu && metric.tolerance_percent;
   const double between_runs = is_host_timed ? 10 : is_steady ? 1 : 3;
   return std::max({between_runs, spread_a.value_or(0), spread_b.value_or(0)});
 }

@@ -6,6 +6,10 @@
 
 namespace warpgauge {
 
+bool Figure::is_below_floor() const {
+  return floor && (spec->better == Better::lower ? metric->value > *floor : metric->value < *floor);
+}
+
 std::optional<double> Figure::percent_of_peak() const {
   return peak ? std::optional{100 * metric->value / *peak} : std::nullopt;
 }
@@ -28,7 +32,8 @@ std::vector<SuiteFigures> figures_of(const Results& results) {
     for (const MetricSpec& spec : suite.spec->metrics) {
       const auto metric = suite.result->metrics.find(spec.key);
       if (metric == suite.result->metrics.end()) continue;
-      suite.figures.push_back({&spec, &metric->second, peak_of(spec.bound, machine)});
+      suite.figures.push_back({&spec, &metric->second, peak_of(spec.bound, machine),
+                               spec.floor ? spec.floor->value(machine) : std::nullopt});
     }
     suites.push_back(std::move(suite));
   }

@@ -13,7 +13,10 @@ struct Figure {
   const MetricSpec* spec;
   const Metric* metric;
   std::optional<double> peak;
+  std::optional<double> floor;
 
+  /// Whether it is worse than any healthy GPU gives.
+  [[nodiscard]] bool is_below_floor() const;
   [[nodiscard]] std::optional<double> percent_of_peak() const;
   /// Empty too where the points have another unit than the peak.
   [[nodiscard]] std::optional<double> percent_of_peak(const Point& point) const;

@@ -14,17 +14,31 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Parses in parallel, but only a batch at a time, since whole results are large; and visits in
-/// order, so that the outcome does not depend on timing.
-void visit_runs(const std::vector<fs::path>& paths,
-                const std::function<void(const Results&, const fs::path&)>& visit) {
+/// Adds the runs that are `wanted`. It parses in parallel, but only a batch at a time, since whole
+/// results are large; and adds in order, so that the outcome does not depend on timing.
+Record aggregate(const std::vector<fs::path>& paths, Aggregator aggregator,
+                 const std::function<bool(const Results&)>& wanted) {
   constexpr std::size_t kBatch = 64;
   std::vector<Results> batch(kBatch);
+  std::vector<Findings> warnings(paths.size());
   for (std::size_t first = 0; first < paths.size(); first += kBatch) {
     const std::size_t count = std::min(kBatch, paths.size() - first);
-    parallel_for(count, [&](std::size_t i) { batch[i] = load_results(paths[first + i]); });
-    for (std::size_t i = 0; i < count; ++i) visit(batch[i], paths[first + i]);
+    parallel_for(count, [&](std::size_t i) {
+      batch[i] = load_results(paths[first + i], warnings[first + i]);
+    });
+    for (std::size_t i = 0; i < count; ++i) {
+      if (wanted(batch[i])) aggregator.add(batch[i], paths[first + i]);
+    }
   }
+  Record record = std::move(aggregator).finish();
+  // A thousand runs may have the same unknown suite, which is said once.
+  for (Findings& of_run : warnings) {
+    for (Finding& warning : of_run) {
+      if (std::ranges::count(record.warnings, warning.found, &Finding::found) == 0)
+        record.warnings.push_back(std::move(warning));
+    }
+  }
+  return record;
 }
 
 bool is_filed_under_another_slug(const fs::path& run, const std::string& slug) {
@@ -35,10 +49,7 @@ bool is_filed_under_another_slug(const fs::path& run, const std::string& slug) {
 }  // namespace
 
 Record load_record(const fs::path& folder) {
-  Aggregator aggregator;
-  visit_runs(find_runs(folder),
-             [&](const Results& results, const fs::path& path) { aggregator.add(results, path); });
-  return std::move(aggregator).finish();
+  return aggregate(find_runs(folder), {}, [](const Results&) { return true; });
 }
 
 Record load_peers(const fs::path& folder, const Results& run) {
@@ -49,10 +60,9 @@ Record load_peers(const fs::path& folder, const Results& run) {
                 [&](const fs::path& path) { return is_filed_under_another_slug(path, slug); });
   Aggregator aggregator;
   aggregator.exclude(run);
-  visit_runs(paths, [&](const Results& results, const fs::path& path) {
-    if (results.gpu && slug_of(*results.gpu) == slug) aggregator.add(results, path);
+  return aggregate(paths, std::move(aggregator), [&slug](const Results& results) {
+    return results.gpu && slug_of(*results.gpu) == slug;
   });
-  return std::move(aggregator).finish();
 }
 
 }  // namespace warpgauge

@@ -18,21 +18,10 @@
 namespace warpgauge {
 namespace {
 
-/// Cards of one model differ by a few percent; one that takes 15% longer stands at 87.
-constexpr double kLeastGpuPercent = 90;
-/// A healthy host may stand at 75; half the link, on the best host against the worst, at 67.
-constexpr double kLeastLinkPercent = 70;
-/// For what draws only a remark.
+/// Percent of the peers' speed under which a figure without a tolerance draws a remark.
 constexpr double kLeastOtherPercent = 80;
-constexpr double kLeastPercentOfPeak = 60;
 
 using Judgements = std::vector<Judgement>;
-
-/// Any healthy GPU nearly fills its memory bus with plain transfers. How near an algorithm comes to
-/// its bound, or a host to the link's, only peers can tell.
-bool should_near_peak(const MetricSpec& metric) {
-  return metric.decisive && metric.subject == Subject::gpu && metric.unit == "GB/s";
-}
 
 /// A link that has lost lanes or a generation has at most half of its peak left. One that carried
 /// more, even once, is whole, and what it lacks is the doing of the host or of its other guests.
@@ -41,7 +30,7 @@ bool has_whole_link(const std::vector<SuiteFigures>& suites) {
     return std::ranges::any_of(suite.figures, [](const Figure& figure) {
       const Metric& metric = *figure.metric;
       const double fastest = metric.distribution ? metric.distribution->max : metric.value;
-      return figure.spec->subject == Subject::link && figure.peak && fastest > *figure.peak / 2;
+      return figure.spec->excused_by_fastest_sample && figure.peak && fastest > *figure.peak / 2;
     });
   });
 }
@@ -62,12 +51,12 @@ Judgement judge(const SuiteSpec& suite, const Figure& figure, const Cell* peers,
   if (peers != nullptr && peers->value.median > 0 && judged.value > 0) {
     const double ratio = judged.value / peers->value.median;
     judged.percent_of_peers = 100 * (metric.better == Better::higher ? ratio : 1 / ratio);
-    const bool excused = metric.subject == Subject::link && link_is_whole;
-    const Standing behind = can_fail(metric) && !excused ? Standing::failed : Standing::slow;
+    const bool excused = metric.excused_by_fastest_sample && link_is_whole;
+    const Standing behind =
+        metric.tolerance_percent && !excused ? Standing::failed : Standing::slow;
     judged.standing =
         *judged.percent_of_peers < least_percent_of_peers(metric) ? behind : Standing::normal;
-  } else if (should_near_peak(metric) &&
-             judged.percent_of_peak.value_or(100) < kLeastPercentOfPeak) {
+  } else if (figure.is_below_floor()) {
     judged.standing = Standing::failed;
   }
   return judged;
@@ -102,7 +91,7 @@ bool is_of_gpu(const Judgement& judged) {
 }
 
 bool decides_on_gpu(const Judgement& judged) {
-  return is_of_gpu(judged) && judged.metric->decisive;
+  return is_of_gpu(judged) && can_fail(*judged.metric);
 }
 
 /// The figures by which peers can vouch for the GPU itself.
@@ -138,7 +127,7 @@ std::string no_peers_reason(const Judgements& all) {
   const Judgements of_gpu = those(all, decides_on_gpu);
   if (of_gpu.empty()) return "The run has no figure by which to judge the GPU itself.";
   const Judgements with_peak = those(of_gpu, [](const Judgement& judged) {
-    return should_near_peak(*judged.metric) && judged.percent_of_peak;
+    return judged.metric->floor && judged.percent_of_peak;
   });
   return "There are no peers on record to hold this GPU against" +
          (with_peak.empty() ? "" : "; " + worst_text(with_peak)) + ".";
@@ -201,7 +190,7 @@ void remark_on_absent_suites(Assessment& assessment, const Results& run) {
   for (const SuiteSpec* suite : current_suites()) {
     const auto found = run.suites.find(suite->name);
     const bool measured = found != run.suites.end() && found->second.status == Status::ok;
-    if (!measured && judges_the_gpu(*suite)) absent.push_back(suite->name);
+    if (!measured && suite->in_default_run && judges_the_gpu(*suite)) absent.push_back(suite->name);
   }
   if (absent.empty()) return;
   assessment.remarks.push_back(
@@ -253,16 +242,15 @@ std::vector<std::string> ids_of_peers(const Judgements& all,
 }  // namespace
 
 bool can_fail(const MetricSpec& metric) {
-  return metric.decisive && (metric.subject == Subject::gpu || metric.subject == Subject::link);
+  return metric.tolerance_percent || metric.floor;
 }
 
 double least_percent_of_peers(const MetricSpec& metric) {
-  if (!can_fail(metric)) return kLeastOtherPercent;
-  return metric.subject == Subject::gpu ? kLeastGpuPercent : kLeastLinkPercent;
+  return metric.tolerance_percent ? 100 - *metric.tolerance_percent : kLeastOtherPercent;
 }
 
 Assessment assess(const Results& run, const Record& peers) {
-  Assessment assessment{.run_id = run.id, .gpu = run.gpu};
+  Assessment assessment{.run_id = run.id, .gpu = run.gpu, .warnings = peers.warnings};
   if (const auto unfit = unfit_for_record(run)) {
     assessment.reason = "This run cannot be checked: " + *unfit + ".";
     return assessment;

@@ -41,6 +41,7 @@ struct Assessment {
   std::vector<Judgement> figures;    ///< Every figure that has a better direction.
   std::vector<Circumstance> causes;  ///< What may explain the figures that failed.
   std::vector<Circumstance> remarks;
+  Findings warnings;  ///< From reading the peers.
 };
 
 /// Holds a valid run against `peers`, which `load_peers` gives.

@@ -11,7 +11,8 @@ namespace warpgauge {
 
 std::vector<const SuiteSpec*> select_suites(std::string_view choice) {
   const auto is_named = [](const SuiteSpec* suite, const std::string& word) {
-    return word == "all" || word == suite->group || word == suite->name;
+    return word == suite->name ||
+           (suite->in_default_run && (word == "all" || word == suite->group));
   };
   const std::vector<std::string> words = split(lowercase(choice), ',');
   std::vector<const SuiteSpec*> suites = current_suites();

@@ -9,7 +9,8 @@
 namespace warpgauge {
 
 /// The suites that `--suite` names: "all", or a comma list of groups and suites. Each comes once,
-/// in the usual order. Throws UsageError.
+/// in the usual order. One that is not in the default run comes only by its own name. Throws
+/// UsageError.
 std::vector<const SuiteSpec*> select_suites(std::string_view choice);
 
 /// The options after `--`, which need `suites` to be just one. Throws UsageError.

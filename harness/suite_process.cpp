@@ -27,13 +27,20 @@ std::vector<std::string> arguments_of(const SuiteCall& call) {
 }
 
 Outcome failure(std::string reason) {
-  return {.status = Status::failed, .reason = std::move(reason)};
+  return {.status = Status::failed, .reason = std::move(reason), .failure = Failure::other};
 }
 
 Outcome outcome_of(const ExitStatus& status, const Child& child) {
   if (status.code == 0) return {.exit_code = 0};
-  return {status.code == kExitUnsupported ? Status::skipped : Status::failed,
-          failure_reason(status, child.errors), status.code};
+  Outcome outcome = failure(failure_reason(status, child.errors));
+  outcome.exit_code = status.code;
+  if (status.code == kExitWrongAnswer) outcome.failure = Failure::wrong_answer;
+  if (status.code == kExitHardwareError) outcome.failure = Failure::hardware_error;
+  if (status.code == kExitUnsupported) {
+    outcome.status = Status::skipped;
+    outcome.failure.reset();
+  }
+  return outcome;
 }
 
 std::optional<Outcome> supervise(Child& child, std::chrono::seconds stall_limit,

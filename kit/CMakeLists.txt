@@ -2,6 +2,18 @@ file(GLOB spec_sources CONFIGURE_DEPENDS spec/*.cpp)
 add_library(warpgauge_specs STATIC ${spec_sources})
 target_link_libraries(warpgauge_specs PUBLIC warpgauge_hardware)
 
+# Adds the definition of all_suites() to a target. The further arguments name the suites, each of
+# which defines NAME_suite::revisions() in its spec.cpp.
+function(warpgauge_list_suites target)
+  foreach(suite IN LISTS ARGN)
+    string(MAKE_C_IDENTIFIER ${suite}_suite name)
+    string(APPEND declarations "namespace ${name} { std::vector<SuiteSpec> revisions(); }\n")
+    string(APPEND calls "${name}::revisions(), ")
+  endforeach()
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/spec/all_suites.cpp.in all_suites.cpp @ONLY)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_suites.cpp)
+endfunction()
+
 file(GLOB host_sources CONFIGURE_DEPENDS program/*.cpp)
 list(FILTER host_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(warpgauge_suite_host STATIC ${host_sources})

@@ -64,6 +64,7 @@ void fields(Io& io, T& gpu) {
   io("mig_profile", gpu.mig_profile, mapping::kName);
   io("ecc", gpu.ecc);
   io("virtualization", gpu.virtualization);
+  io.sparse("temperature_limits_c", gpu.temperature_limits_c);
 }
 
 template <class Io, mapping::Is<Host> T>
@@ -96,12 +97,21 @@ void fields(Io& io, T& conditions) {
   io("display_active", conditions.display_active);
   io("host_load_percent", conditions.host_load_percent);
   io("cpu_quota_millicores", conditions.cpu_quota_millicores);
+  io.sparse("states", conditions.states);
 }
 
 template <class Io, mapping::Is<SuiteConditions> T>
 void fields(Io& io, T& conditions) {
   io("before", conditions.before);
   io("during", conditions.during);
+  io.sparse("counters", conditions.counters);
+}
+
+template <class Io, mapping::Is<Fault> T>
+void fields(Io& io, T& fault) {
+  io("name", fault.name, mapping::kName);
+  io.sparse("at", fault.at);
+  io.sparse("seen", fault.seen);
 }
 
 }  // namespace warpgauge

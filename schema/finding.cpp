@@ -70,10 +70,12 @@ constexpr std::array kWordings{
     Wording{Code::suite_failed, "suite_failed",
             "The other suites hold; retry this one with --suite."},
     Wording{Code::variant_skipped, "variant_skipped", "The other figures hold."},
+    Wording{Code::suite_left_out, "suite_left_out",
+            "The run's other suites count; upgrade warpgauge to read this one too."},
+    Wording{Code::faults_found, "faults_found",
+            "Do not trust this GPU with work; show the report to whoever provides it."},
     Wording{Code::not_canonical, "not_canonical",
             "Run without the suite's options to submit, check or average the result."},
-    Wording{Code::old_derivation, "old_derivation",
-            "The figures were derived afresh; `warpgauge derive` rewrites the file."},
     Wording{Code::suite_caveat, "suite_caveat", "Read this suite's figures with care."},
 };
 static_assert(kWordings.size() == static_cast<std::size_t>(Code::suite_caveat) + 1);

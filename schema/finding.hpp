@@ -51,8 +51,9 @@ enum class Code {
   suite_skipped,
   suite_failed,
   variant_skipped,
+  suite_left_out,
+  faults_found,
   not_canonical,
-  old_derivation,
   suite_caveat,
 };
 

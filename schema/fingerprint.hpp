@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -39,6 +40,9 @@ struct Gpu : Device {
   std::optional<std::string> mig_profile;  ///< Such as "1g.10gb".
   std::optional<bool> ecc;
   std::optional<std::string> virtualization;  ///< "none", "passthrough", "vgpu" or "host".
+  /// The card's own thresholds, those that it has: "max_operating", "slowdown", "shutdown" and
+  /// "memory_max".
+  std::map<std::string, std::int64_t> temperature_limits_c;
 
   bool operator==(const Gpu&) const = default;
 };

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "schema/fingerprint.hpp"
+#include "schema/telemetry.hpp"
 #include "support/build_info.hpp"
 
 namespace warpgauge {
@@ -45,6 +46,13 @@ struct Skip {
   std::size_t line = 0;
 };
 
+/// A wrong word or result, with its place. A run that has one is never a peer.
+struct Fault {
+  std::string name;  ///< What was wrong, such as "wrong_word".
+  Params at;         ///< Where: `sm`, or `offset_bytes`.
+  Params seen;       ///< What was found there, such as `flipped_bits`.
+};
+
 /// A suite program's own view of the GPU.
 struct DeviceView {
   Device device;
@@ -55,7 +63,7 @@ struct DeviceView {
   std::size_t line = 0;
 };
 
-/// The worst of one or more readings of the machine. Empty means unknown.
+/// One reading of the machine, or the highest values of several. Empty means unknown.
 struct Conditions {
   std::int64_t readings = 0;
   std::optional<std::int64_t> other_gpu_processes;
@@ -68,14 +76,25 @@ struct Conditions {
   std::optional<bool> display_active;
   std::optional<std::int64_t> host_load_percent;  ///< Of all CPUs, by programs other than ours.
   std::optional<std::int64_t> cpu_quota_millicores;
+  /// States of the GPU's health, such as a pending row remap. An absent key is unknown.
+  Params states;
 };
 
 struct SuiteConditions {
   Conditions before;
   Conditions during;
+  /// How far each of the GPU's error counters rose during the suite. An absent key is unknown.
+  Params counters;
 };
 
 enum class Status { ok, skipped, failed };
+
+/// Why a suite failed.
+enum class Failure {
+  wrong_answer,    ///< The GPU computed or copied something wrong.
+  hardware_error,  ///< CUDA reported a fault of the hardware, such as an ECC error or a lost GPU.
+  other,
+};
 
 /// How a suite's program ended.
 struct Outcome {
@@ -83,6 +102,7 @@ struct Outcome {
   std::optional<std::string> reason;      ///< Set unless the status is ok.
   std::optional<std::int64_t> exit_code;  ///< Empty if it did not start, or a signal ended it.
   std::int64_t wall_ns = 0;
+  std::optional<Failure> failure;  ///< Set if the status is failed, but not in logs of release 1.
 };
 
 /// What a suite's program printed.
@@ -90,6 +110,7 @@ struct SuiteRecords {
   std::optional<DeviceView> device;
   std::vector<Series> series;
   std::vector<Skip> skips;
+  std::vector<Fault> faults;
 };
 
 /// All that the log holds on one suite.
@@ -97,6 +118,7 @@ struct Block : SuiteRecords {
   std::string suite;
   std::int64_t revision = 0;
   Options options;
+  Telemetry telemetry;
   SuiteConditions conditions;
   Outcome outcome;
   std::size_t line = 0;
@@ -118,12 +140,16 @@ struct Log {
 };
 
 std::string_view name_of(Status status);
+std::string_view name_of(Failure failure);
 
 /// "read at operand_bytes=16", or the name alone for a series without coordinates.
 std::string label_of(std::string_view name, const Params& at);
 
 /// "bytes=4096, launches=2".
 std::string to_text(const Params& params);
+
+/// "wrong word at offset 0x1f40 (flipped bits 0x00000008)", "wrong result at SM 17".
+std::string fault_text(const Fault& fault);
 
 /// "X.raw.txt:41".
 std::string place_in(const Log& log, std::size_t line);

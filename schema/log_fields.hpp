@@ -59,6 +59,7 @@ void fields(Io& io, T& outcome) {
   io("reason", outcome.reason);
   io("exit_code", outcome.exit_code);
   io("wall_ns", outcome.wall_ns);
+  io.sparse("failure", outcome.failure);
 }
 
 }  // namespace warpgauge

@@ -15,9 +15,9 @@ using mapping::Reader;
 
 constexpr std::size_t kMostRecordsInBlock = 2048;
 
-constexpr std::array<std::string_view, 10> kRecordTypes{
-    "format", "build",  "fingerprint", "plan",       "suite_begin",
-    "device", "series", "skip",        "conditions", "suite_end"};
+constexpr std::array<std::string_view, 12> kRecordTypes{
+    "format", "build", "fingerprint", "plan",      "suite_begin", "device",
+    "series", "skip",  "fault",       "telemetry", "conditions",  "suite_end"};
 
 /// Walks the records of a text, one ahead of what has been read.
 class Cursor {
@@ -110,17 +110,36 @@ Series read_series(Cursor& cursor) {
 
 void read_suite_records(Cursor& cursor, SuiteRecords& records) {
   if (cursor.at("device")) cursor.read("device", records.device.emplace());
-  while (cursor.at("series") || cursor.at("skip")) {
-    if (records.series.size() + records.skips.size() == kMostRecordsInBlock) {
+  while (cursor.at("series") || cursor.at("skip") || cursor.at("fault")) {
+    if (records.series.size() + records.skips.size() + records.faults.size() ==
+        kMostRecordsInBlock) {
       throw FormatError({Code::over_limit, cursor.place(),
-                         "at most " + std::to_string(kMostRecordsInBlock) + " series in a block",
+                         "at most " + std::to_string(kMostRecordsInBlock) + " records in a block",
                          "more"});
     }
     if (cursor.at("series")) {
       records.series.push_back(read_series(cursor));
-    } else {
+    } else if (cursor.at("skip")) {
       cursor.read("skip", records.skips.emplace_back());
+    } else {
+      cursor.read("fault", records.faults.emplace_back());
     }
+  }
+}
+
+void read_telemetry(Cursor& cursor, Telemetry& telemetry) {
+  const std::string place = cursor.place();
+  cursor.read_with("telemetry", [&](Reader& reader) { reader("channels", telemetry); });
+  const auto times = telemetry.find(channel::kTimeMs);
+  if (times == telemetry.end() || times->second.empty() || times->second.size() > kMostSamples ||
+      !std::ranges::is_sorted(times->second)) {
+    Path{place}.refuse("1 to " + std::to_string(kMostSamples) + " rising times in time_ms",
+                       "others");
+  }
+  for (const auto& [name, readings] : telemetry) {
+    if (readings.size() == times->second.size()) continue;
+    throw FormatError({Code::sample_count, place, "a reading of " + name + " for each time",
+                       std::to_string(readings.size())});
   }
 }
 
@@ -128,6 +147,7 @@ Block read_block(Cursor& cursor) {
   Block block;
   cursor.read("suite_begin", block);
   read_suite_records(cursor, block);
+  if (cursor.at("telemetry")) read_telemetry(cursor, block.telemetry);
   cursor.read("conditions", block.conditions);
   cursor.read("suite_end", block.outcome);
   return block;

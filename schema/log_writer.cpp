@@ -22,6 +22,9 @@ std::string block_text(const Block& block) {
   if (block.device) text += log_line(*block.device);
   for (const Series& series : block.series) text += log_line(series);
   for (const Skip& skip : block.skips) text += log_line(skip);
+  for (const Fault& fault : block.faults) text += log_line(fault);
+  if (!block.telemetry.empty())
+    text += line_of({{"type", "telemetry"}, {"channels", block.telemetry}});
   return text + line_of(record_of("conditions", block.conditions)) +
          line_of(record_of("suite_end", block.outcome));
 }
@@ -44,6 +47,10 @@ std::string log_line(const Series& series) {
 
 std::string log_line(const Skip& skip) {
   return line_of(record_of("skip", skip));
+}
+
+std::string log_line(const Fault& fault) {
+  return line_of(record_of("fault", fault));
 }
 
 std::string log_text(const Log& log) {

@@ -2,7 +2,21 @@
 
 #include <algorithm>
 
+#include "support/text.hpp"
+
 namespace warpgauge::mapping {
+namespace {
+
+template <class Choice>
+Choice read_choice(const Json& json, const Path& path, std::initializer_list<Choice> choices) {
+  std::vector<std::string> names;
+  for (const Choice choice : choices) {
+    if (json == names.emplace_back(name_of(choice))) return choice;
+  }
+  path.refuse("one of " + joined(names, ", "), excerpt(json));
+}
+
+}  // namespace
 
 void Path::refuse(const std::string& expected, const std::string& found) const {
   std::string keys;
@@ -46,11 +60,11 @@ void read(const Json& json, const Path& path, std::string& value, const Shape& s
 }
 
 void read(const Json& json, const Path& path, Status& value) {
-  for (const Status status : {Status::ok, Status::skipped, Status::failed}) {
-    value = status;
-    if (json == name_of(status)) return;
-  }
-  path.refuse("ok, skipped or failed", excerpt(json));
+  value = read_choice(json, path, {Status::ok, Status::skipped, Status::failed});
+}
+
+void read(const Json& json, const Path& path, Failure& value) {
+  value = read_choice(json, path, {Failure::wrong_answer, Failure::hardware_error, Failure::other});
 }
 
 Reader::Reader(const Json& object, const Path& path) : object_(object), path_(path) {

@@ -48,6 +48,7 @@ void read(const Json& json, const Path& path, std::int64_t& value, Range range =
 void read(const Json& json, const Path& path, std::string& value);
 void read(const Json& json, const Path& path, std::string& value, const Shape& shape);
 void read(const Json& json, const Path& path, Status& value);
+void read(const Json& json, const Path& path, Failure& value);
 
 class Reader;
 
@@ -91,10 +92,11 @@ class Reader {
     read(*value, Path{key, &path_}, field.emplace(), constraint...);
   }
 
-  /// A field that is left out while it is empty.
-  template <class T>
-  void sparse(const char* key, T& field) {
-    if (object_.contains(key)) (*this)(key, field);
+  /// A field that is left out while it is empty, as each field added after release 1 is.
+  template <class T, class... Constraint>
+  void sparse(const char* key, T& field, const Constraint&... constraint) {
+    const Json* const value = take(key);
+    if (value != nullptr && !value->is_null()) (*this)(key, field, constraint...);
   }
 
   /// Integers under any keys that no other field has taken. Must come last.
@@ -133,8 +135,8 @@ struct Writer {
     object[key] = json_of(field);
   }
 
-  template <class T>
-  void sparse(const char* key, const T& field) {
+  template <class T, class... Constraint>
+  void sparse(const char* key, const T& field, const Constraint&...) {
     Json value = json_of(field);
     if (!value.empty()) object[key] = std::move(value);
   }
@@ -149,7 +151,7 @@ struct Writer {
       Writer writer;
       fields(writer, value);
       return std::move(writer.object);
-    } else if constexpr (std::same_as<T, Status>) {
+    } else if constexpr (std::is_enum_v<T>) {
       return name_of(value);
     } else {
       return value;

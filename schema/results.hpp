@@ -12,6 +12,9 @@ namespace warpgauge {
 
 inline constexpr std::int64_t kResultsVersion = 1;
 
+/// The `derivation` of the results as a whole. It stays 1, since each suite has its own.
+inline constexpr std::int64_t kDerivationVersion = 1;
+
 struct Point {
   Params at;
   double value = 0;
@@ -31,13 +34,16 @@ struct Metric {
   std::optional<double> spread_percent;  ///< Empty for a figure that is no median of samples.
   std::optional<Distribution> distribution;
   std::vector<Point> points;  ///< The sweep, in the order in which it was measured.
-  std::optional<std::string>
-      point_unit;  ///< Set where the points have another unit than the value.
+  /// Set where the points have another unit than the value.
+  std::optional<std::string> point_unit;
 };
 
 struct SuiteResult {
   std::int64_t revision = 0;
+  /// Says which metrics existed when the file was written: see `MetricSpec::since`. Empty means 1.
+  std::optional<std::int64_t> derivation;
   Status status = Status::ok;
+  std::optional<Failure> failure;
   std::optional<std::string> reason;
   bool canonical = true;
   Options options;
@@ -45,6 +51,8 @@ struct SuiteResult {
   /// Identifies the measurement under any name or credit. Empty without timed samples.
   std::optional<std::string> samples_digest;
   SuiteConditions conditions;
+  Telemetry telemetry;
+  std::vector<Fault> faults;
   std::map<std::string, Metric> metrics;
   std::map<std::string, std::string> skipped;  ///< Metric key to reason.
 };
@@ -57,7 +65,7 @@ struct Credit {
 };
 
 struct Results {
-  std::int64_t derivation = 0;
+  std::int64_t derivation = kDerivationVersion;
   std::string id;  ///< The day of the run and the start of its log's digest.
   std::string started_at;
   Credit credit;

@@ -42,13 +42,17 @@ void fields(Io& io, T& metric) {
 template <class Io, mapping::Is<SuiteResult> T>
 void fields(Io& io, T& suite) {
   io("revision", suite.revision);
+  io.sparse("derivation", suite.derivation, mapping::Range{.least = 1});
   io("status", suite.status);
+  io.sparse("failure", suite.failure);
   io("reason", suite.reason);
   io("canonical", suite.canonical);
   io("options", suite.options);
   io("wall_ns", suite.wall_ns);
   io("samples_digest", suite.samples_digest);
   io("conditions", suite.conditions);
+  io.sparse("telemetry", suite.telemetry);
+  io.sparse("faults", suite.faults);
   io("metrics", suite.metrics);
   io("skipped", suite.skipped);
 }
@@ -67,7 +71,7 @@ void fields(Io& io, T& results) {
         return mapping::has_digits_like(id.substr(0, 11), "0000-00-00-") && id.size() == 23 &&
                id.find_first_not_of("0123456789abcdef", 11) == std::string_view::npos;
       }};
-  io("derivation", results.derivation);
+  io("derivation", results.derivation, mapping::Range{.least = 1});
   io("id", results.id, kId);
   io("started_at", results.started_at, mapping::kUtcTime);
   io("submitter", results.credit);

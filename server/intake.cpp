@@ -2,7 +2,6 @@
 
 #include <tuple>
 
-#include "schema/results_io.hpp"
 #include "server/codes.hpp"
 #include "server/members.hpp"
 #include "server/refusal.hpp"
@@ -53,12 +52,8 @@ Results require_publishable(const RunTexts& run) {
 }
 
 Entry enter(Store& store, Published& published, const std::string& token, const Caller& caller,
-            RunTexts run) {
+            const RunTexts& run) {
   const Results results = require_publishable(run);
-  // The figures of an older derivation cannot be checked, so they are not what gets published.
-  if (parse_results(run.results, run.results_name).derivation != results.derivation) {
-    run.results = results_text(results);
-  }
   const Marks marks = marks_of(results);
   const std::optional<std::string> published_as = published.find(marks);
 

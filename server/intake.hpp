@@ -16,7 +16,7 @@ struct Entry {
 
 /// Validates an upload whose token was admitted, and returns once it is on disk.
 Entry enter(Store& store, Published& published, const std::string& token, const Caller& caller,
-            RunTexts run);
+            const RunTexts& run);
 
 Submission look_up(Store& store, const std::string& receipt);
 

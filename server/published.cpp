@@ -32,7 +32,8 @@ void Published::refresh() {
   for (const std::filesystem::path& path : find_runs(*folder_)) {
     if (current.insert(runs_.extract(path)).inserted) continue;
     try {
-      const Results results = load_results(path);
+      Findings unknown_suites;
+      const Results results = load_results(path, unknown_suites);
       current[path] = {results.id, marks_of(results)};
     } catch (const FormatError& error) {
       // One damaged file, or one that git is writing just now, must not close the queue.

@@ -93,6 +93,7 @@ Built build_site(const Folders& folders) {
   return {.runs = record.runs.size(),
           .gpus = record.gpus.size(),
           .left_out = runs_left_out(record, folders.results),
+          .warnings = record.warnings,
           .home_page = staging.publish(assets().at("templates/entrance.html")) / "index.html"};
 }
 

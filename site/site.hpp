@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "schema/finding.hpp"
 #include "schema/results.hpp"
 
 namespace warpgauge::site {
@@ -20,6 +21,7 @@ struct Built {
   std::size_t runs = 0, gpus = 0;
   /// Runs that repeat another's measurements or are unfit for the record.
   std::vector<std::filesystem::path> left_out;
+  Findings warnings;  ///< From reading the runs.
   std::filesystem::path home_page;
 };
 

@@ -36,7 +36,7 @@ void make_folder(const fs::path& path) {
 }  // namespace
 
 StagingFolder::StagingFolder(const fs::path& out)
-    : site_(out / "benchmarks"), draft_(out / ".benchmarks.staging") {
+    : site_(out / "benchmarks"), staging_(out / ".benchmarks.draft") {
   make_folder(out);
   lock_ = Descriptor{::open(out.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
   if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -46,17 +46,17 @@ StagingFolder::StagingFolder(const fs::path& out)
     throw Error{site_.string() + " is not a site that warpgauge built, and would be replaced. " +
                 "Move it away, or choose another --out"};
   }
-  fs::remove_all(draft_);  // Left by a build that was killed.
+  fs::remove_all(staging_);  // Left by a build that was killed.
   write(kMarker, "`warpgauge site` replaces this folder whole. Keep nothing of your own in it.\n");
 }
 
 StagingFolder::~StagingFolder() {
   std::error_code ignored;
-  fs::remove_all(draft_, ignored);
+  fs::remove_all(staging_, ignored);
 }
 
 fs::path StagingFolder::place_for(const fs::path& path) const {
-  fs::path place = draft_ / path;
+  fs::path place = staging_ / path;
   make_folder(place.parent_path());
   return place;
 }
@@ -86,11 +86,11 @@ void StagingFolder::link(const fs::path& source, const fs::path& path) const {
 fs::path StagingFolder::publish(std::string_view entrance) {
   const fs::path index = site_.parent_path() / "index.html";
   if (!fs::exists(index)) write_file_atomically(index, entrance);
-  if (::renameat2(AT_FDCWD, draft_.c_str(), AT_FDCWD, site_.c_str(), RENAME_EXCHANGE) != 0) {
+  if (::renameat2(AT_FDCWD, staging_.c_str(), AT_FDCWD, site_.c_str(), RENAME_EXCHANGE) != 0) {
     // There is no last site, or the file system (NFS) cannot swap.
     if (errno != ENOENT && errno != EINVAL) require_written(site_, last_error());
     fs::remove_all(site_);
-    fs::rename(draft_, site_);
+    fs::rename(staging_, site_);
   }
   return site_;
 }

@@ -29,7 +29,7 @@ class StagingFolder {
  private:
   [[nodiscard]] std::filesystem::path place_for(const std::filesystem::path& path) const;
 
-  std::filesystem::path site_, draft_;
+  std::filesystem::path site_, staging_;
   Descriptor lock_;
 };
 

@@ -6,6 +6,9 @@
 set(WARPGAUGE_SUITES
     global
     memcpy
+    arithmetic
+    tensor
+    cache
     launch
     concurrency
     green-context
@@ -13,6 +16,8 @@ set(WARPGAUGE_SUITES
     warps
     histogram
     nbody
+    memtest
+    burn
 )
 
 function(warpgauge_suite suite)
@@ -45,11 +50,14 @@ function(warpgauge_suite suite)
   include(${suite}/suite.cmake OPTIONAL)
 endfunction()
 
-set(entries "")
+# A suite is part of the build once it has its spec.
 foreach(suite IN LISTS WARPGAUGE_SUITES)
-  warpgauge_suite(${suite})
-  string(MAKE_C_IDENTIFIER ${suite} identifier)
-  string(APPEND entries " X(${identifier})")
+  file(GLOB spec CONFIGURE_DEPENDS ${suite}/spec.cpp)
+  if(spec)
+    warpgauge_suite(${suite})
+  else()
+    list(REMOVE_ITEM WARPGAUGE_SUITES ${suite})
+  endif()
 endforeach()
-file(CONFIGURE OUTPUT suite_list.hpp CONTENT "#define WARPGAUGE_SUITES(X)${entries}\n")
-target_include_directories(warpgauge_specs PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+warpgauge_list_suites(warpgauge_specs ${WARPGAUGE_SUITES})
+set(WARPGAUGE_SUITES ${WARPGAUGE_SUITES} PARENT_SCOPE)

@@ -1,9 +1,12 @@
 #include "support/files.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cerrno>
+#include <random>
+#include <set>
 #include <system_error>
 
 #include "support/descriptor.hpp"
@@ -16,8 +19,10 @@ namespace fs = std::filesystem;
 
 constexpr mode_t kReadWriteForAll = 0666;  // Narrowed by the umask.
 
-Error read_error(const fs::path& path) {
-  return Error{"cannot read " + path.string() + ": " + std::generic_category().message(errno)};
+Error read_error(const fs::path& path, int cause = errno) {
+  return Error{"cannot read " + path.string() + ": " +
+               (cause == ELOOP ? "it is a link that leads back to itself; remove the link"
+                               : std::generic_category().message(cause))};
 }
 
 Error write_error(const fs::path& path) {
@@ -57,13 +62,16 @@ void write_file_atomically(const fs::path& path, std::string_view content) {
                 ": it is a folder or a device. Name a plain file"};
   }
   const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
-  const fs::path draft = folder / (".warpgauge-" + std::to_string(::gettid()) + ".tmp");
+  // A random name, since containers that share a folder have the same process and thread ids.
+  std::random_device random;
+  const fs::path temporary =
+      folder / fmt::format(".warpgauge-{:08x}{:08x}.tmp", random(), random());
   const Descriptor file{
-      ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, kReadWriteForAll)};
+      ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kReadWriteForAll)};
   if (!file || !write_all(file, content) || ::fsync(file.get()) != 0 ||
-      ::rename(draft.c_str(), path.c_str()) != 0) {
+      ::rename(temporary.c_str(), path.c_str()) != 0) {
     const int cause = errno;
-    ::unlink(draft.c_str());
+    ::unlink(temporary.c_str());
     errno = cause;
     throw write_error(path);
   }
@@ -77,6 +85,37 @@ bool create_new_file(const fs::path& path) {
       ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kReadWriteForAll)};
   if (!file && errno != EEXIST) throw write_error(path);
   return static_cast<bool>(file);
+}
+
+std::vector<fs::path> files_below(const fs::path& folder) {
+  std::vector<fs::path> files;
+  // Folders come before links, so that a file is known by its own path if it has one.
+  std::set<std::pair<bool, fs::path>> waiting{{false, folder}};
+  std::set<fs::path> visited;
+  while (!waiting.empty()) {
+    const auto [is_linked, next] = waiting.extract(waiting.begin()).value();
+    fs::path reading = next;
+    try {
+      if (!visited.insert(fs::canonical(next)).second) continue;
+      for (const fs::directory_entry& entry : fs::directory_iterator{next}) {
+        reading = entry.path();
+        if (reading.filename().string().starts_with('.')) continue;
+        if (entry.is_directory()) {
+          waiting.emplace(is_linked || entry.is_symlink(), reading);
+        } else {
+          files.push_back(reading);
+        }
+      }
+    } catch (const fs::filesystem_error& error) {
+      throw read_error(reading, error.code().value());
+    }
+  }
+  return files;
+}
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
 }
 
 fs::path program_directory() {

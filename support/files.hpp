@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace warpgauge {
 
@@ -17,6 +18,13 @@ void write_file_atomically(const std::filesystem::path& path, std::string_view c
 
 /// Creates an empty file. False if the name is taken; throws Error for any other obstacle.
 bool create_new_file(const std::filesystem::path& path);
+
+/// The files at any depth of a folder, without hidden files and folders. Links are followed, and a
+/// folder that is reached twice is listed once. Throws Error.
+std::vector<std::filesystem::path> files_below(const std::filesystem::path& folder);
+
+/// False too for a path that cannot be followed: reading it as a file then names the cause.
+bool is_folder(const std::filesystem::path& path);
 
 /// The folder of the running program, with links resolved.
 std::filesystem::path program_directory();

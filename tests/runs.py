@@ -5,7 +5,8 @@ import random
 
 from programs import ROOT, warpgauge
 
-RECORDED = ROOT / "tests/fixtures/release-1/h100.json"
+RELEASE_1 = ROOT / "tests/fixtures/release-1/h100.json"
+RECORDED = RELEASE_1
 
 
 def log_of(results_path):

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
+#include "hardware/identity.hpp"
+#include "kit/spec/registry.hpp"
 #include "support/text.hpp"
 #include "validator/rules.hpp"
 
@@ -46,12 +49,32 @@ Findings condition_warnings(const Conditions& conditions, const Host& host,
   return warnings;
 }
 
+SuiteConditions without_expected_throttling(SuiteConditions conditions, const Telemetry& telemetry,
+                                            const SuiteSpec& suite, const std::optional<Gpu>& gpu) {
+  if (!gpu || is_power_capped(*gpu)) return conditions;
+  if (std::erase(conditions.before.throttle_reasons, "power_cap") > 0 &&
+      conditions.before.throttle_reasons.empty()) {
+    conditions.before.throttled_readings = 0;
+  }
+  const auto reasons = telemetry.find(channel::kThrottleReasons);
+  if (suite.reaches_power_limit && reasons != telemetry.end()) {
+    std::erase(conditions.during.throttle_reasons, "power_cap");
+    conditions.during.readings = std::ssize(reasons->second);
+    conditions.during.throttled_readings = std::ranges::count_if(
+        reasons->second, [](std::int64_t bits) { return (bits & ~kPowerCap) != 0; });
+  }
+  return conditions;
+}
+
 // A condition tends to last the whole run, so each is reported once, with all the suites it
 // touched.
 void validate_conditions(const Log& log, Findings& findings) {
   std::map<Code, Finding> first;
   for (const Block& block : log.blocks) {
-    for (const Conditions* conditions : {&block.conditions.during, &block.conditions.before}) {
+    const SuiteConditions unexpected =
+        without_expected_throttling(block.conditions, block.telemetry,
+                                    *find_suite(block.suite, block.revision), log.fingerprint.gpu);
+    for (const Conditions* conditions : {&unexpected.during, &unexpected.before}) {
       for (const Finding& warning :
            condition_warnings(*conditions, log.fingerprint.host, "suites." + block.suite)) {
         std::string& places = first.try_emplace(warning.code, warning).first->second.place;

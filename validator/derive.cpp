@@ -51,11 +51,15 @@ SuiteResult derive_suite(const Log& log, const Block& block) {
   }
   SuiteResult suite{.revision = block.revision,
                     .status = block.outcome.status,
+                    .failure = block.outcome.failure,
                     .reason = block.outcome.reason,
-                    .canonical = block.options.empty(),
+                    .canonical = is_canonical(*spec, block.options),
                     .options = block.options,
                     .wall_ns = block.outcome.wall_ns,
-                    .conditions = block.conditions};
+                    .conditions = block.conditions,
+                    .telemetry = block.telemetry,
+                    .faults = block.faults};
+  if (derivation_of(*spec) > 1) suite.derivation = derivation_of(*spec);
   if (suite.status != Status::ok) return suite;
   suite.samples_digest = digest_samples(block);
   const Evidence evidence{block, log.fingerprint.gpu};
@@ -66,8 +70,7 @@ SuiteResult derive_suite(const Log& log, const Block& block) {
 }  // namespace
 
 Results derive(const Log& log, Credit credit) {
-  Results results{.derivation = kDerivationVersion,
-                  .id = log.plan.started_at.substr(0, 10) + "-" + log.digest.substr(0, 12),
+  Results results{.id = log.plan.started_at.substr(0, 10) + "-" + log.digest.substr(0, 12),
                   .started_at = log.plan.started_at,
                   .credit = std::move(credit),
                   .build = log.build,

@@ -7,26 +7,34 @@
 namespace warpgauge {
 namespace {
 
-void validate_bound(const MetricSpec& spec, const Metric& metric, const Machine& machine,
-                    const std::string& place, Findings& findings) {
-  if (spec.bound.side == Bound::Side::none) return;
-  const std::optional<Limit> limit = spec.bound.limit(machine);
-  if (!limit) return;
-  const bool ceiling = spec.bound.side == Bound::Side::ceiling;
-  const auto past = [ceiling](double value, double edge) {
-    return ceiling ? value > edge : value < edge;
-  };
-  Point furthest{.value = metric.value};
+/// The finding for a value that lies past its bound.
+std::optional<Finding> past_bound(const Bound& bound, const Point& point, const std::string& unit,
+                                  const Machine& machine, const std::string& place) {
+  const std::optional<Limit> limit = bound.limit ? bound.limit(machine) : std::nullopt;
+  const bool ceiling = bound.side == Bound::Side::ceiling;
+  const auto past = [&](double edge) { return ceiling ? point.value > edge : point.value < edge; };
+  if (!limit || !past(limit->peak)) return std::nullopt;
+  const bool impossible = past(limit->impossible);
+  return Finding{impossible ? Code::impossible : Code::near_limit, place,
+                 fmt::format("at {} {:.5g} {} ({})", ceiling ? "most" : "least",
+                             impossible ? limit->impossible : limit->peak, unit, bound.basis),
+                 label_of(fmt::format("{:.5g} {}", point.value, unit), point.at)};
+}
+
+/// Gives one finding at most: for the first value that is impossible, or else past its peak.
+void validate_bounds(const MetricSpec& spec, const Metric& metric, const Machine& machine,
+                     const std::string& place, Findings& findings) {
+  std::optional<Finding> worst =
+      past_bound(spec.bound, {.value = metric.value}, spec.unit, machine, place);
   for (const Point& point : metric.points) {
-    if (!spec.point_unit && past(point.value, furthest.value)) furthest = point;
+    if (!spec.point_bound && spec.point_unit) break;
+    std::optional<Finding> found =
+        past_bound(spec.point_bound ? spec.point_bound(point.at) : spec.bound, point,
+                   spec.point_unit.value_or(spec.unit), machine, place);
+    if (found && (!worst || (is_error(found->code) && !is_error(worst->code))))
+      worst = std::move(found);
   }
-  if (!past(furthest.value, limit->peak)) return;
-  const bool impossible = past(furthest.value, limit->impossible);
-  findings.push_back(
-      {impossible ? Code::impossible : Code::near_limit, place,
-       fmt::format("at {} {:.5g} {} ({})", ceiling ? "most" : "least",
-                   impossible ? limit->impossible : limit->peak, spec.unit, spec.bound.basis),
-       label_of(fmt::format("{:.5g} {}", furthest.value, spec.unit), furthest.at)});
+  if (worst) findings.push_back(std::move(*worst));
 }
 
 void validate_noise(const MetricSpec& spec, const Metric& metric, const std::string& place,
@@ -58,7 +66,7 @@ void validate_metrics(const SuiteRun& run, const SuiteResult& derived, Findings&
     const auto metric = derived.metrics.find(spec.key);
     if (metric == derived.metrics.end()) continue;
     const std::string place = run.place() + ".metrics." + spec.key;
-    validate_bound(spec, metric->second, run.machine, place, findings);
+    validate_bounds(spec, metric->second, run.machine, place, findings);
     validate_noise(spec, metric->second, place, findings);
   }
   cross_check(run, findings);

@@ -19,7 +19,8 @@ void validate_provenance(const Log& log, Findings& findings) {
 void validate_outcome(const SuiteRun& run, Findings& findings) {
   const Outcome& outcome = run.block.outcome;
   const bool ok = outcome.status == Status::ok;
-  if (ok == outcome.reason.has_value() || (ok && outcome.exit_code != 0)) {
+  if (ok == outcome.reason.has_value() || (ok && outcome.exit_code != 0) ||
+      (outcome.failure && outcome.status != Status::failed)) {
     findings.push_back({Code::inconsistent, run.place(),
                         "status ok with exit code 0, or another status with a reason",
                         "status " + std::string{name_of(outcome.status)} + " without that"});
@@ -28,6 +29,10 @@ void validate_outcome(const SuiteRun& run, Findings& findings) {
     findings.push_back(
         {outcome.status == Status::skipped ? Code::suite_skipped : Code::suite_failed, run.place(),
          "figures", "none: " + *outcome.reason});
+  }
+  if (!run.block.faults.empty()) {
+    findings.push_back(
+        {Code::faults_found, run.place(), "right output", fault_text(run.block.faults.front())});
   }
 }
 

@@ -18,12 +18,12 @@ constexpr std::int64_t kFineTickNs = 64;
 constexpr std::size_t kFewestPeriods = 5;
 
 /// Whether a pattern in these samples would be more than chance. Events around a long kernel add
-/// several ticks of jitter of their own. A tracer, which is the timer that may lose samples, stamps
+/// several ticks of jitter of their own. A tracer stamps
 /// the kernel itself, and a steady one then varies by a single tick.
 bool must_scatter(const Measured& measured, bool tick_is_fine) {
   const Samples& samples = measured.series->samples;
   const std::int64_t shortest_ns = std::ranges::min(samples);
-  const bool traced = measured.planned.least_count.has_value();
+  const bool traced = measured.planned.timer == Timer::tracer;
   return (!traced && samples.size() >= 10 && shortest_ns >= 100'000) ||
          (tick_is_fine && samples.size() >= 100 && shortest_ns >= 2'000);
 }
@@ -92,7 +92,7 @@ void validate_copies(const SuiteRun& run, const std::vector<Measured>& timed, Fi
 
 void validate_regularity(const SuiteRun& run, const std::vector<Measured>& series,
                          Findings& findings) {
-  for (const Timer timer : {Timer::gpu, Timer::host}) {
+  for (const Timer timer : {Timer::gpu, Timer::tracer, Timer::host}) {
     std::vector<Measured> timed;
     for (const Measured& measured : series) {
       if (measured.planned.timer == timer) timed.push_back(measured);

@@ -17,6 +17,7 @@ bool same_value(const Json& derived, const Json& claimed) {
   return derived == claimed && !claimed.is_number_float();
 }
 
+/// An absent field equals null, so that a file does not become wrong when a new field is added.
 void compare(const Json& derived, const Json& claimed, const std::string& place,
              Findings& findings) {
   const auto inside = [&place](const std::string& key) {
@@ -26,13 +27,13 @@ void compare(const Json& derived, const Json& claimed, const std::string& place,
     for (const auto& [key, value] : derived.items()) {
       if (claimed.contains(key)) {
         compare(value, claimed[key], inside(key), findings);
-      } else if (place != "submitter" && inside(key) != "platform") {
+      } else if (!value.is_null()) {
         findings.push_back(
             {Code::not_derived, inside(key), excerpt(value) + " from the log", "nothing"});
       }
     }
     for (const auto& [key, value] : claimed.items()) {
-      if (!derived.contains(key)) {
+      if (!derived.contains(key) && !value.is_null()) {
         findings.push_back(
             {Code::not_derived, inside(key), "nothing, as in the log", excerpt(value)});
       }

@@ -69,7 +69,7 @@ void note_options(const SuiteRun& run, Findings& findings) {
   std::vector<std::string> words;
   for (const auto& [name, value] : run.block.options)
     words.push_back(fmt::format("--{} {}", name, value));
-  if (words.empty()) return;
+  if (is_canonical(run.spec, run.block.options)) return;
   findings.push_back(
       {Code::not_canonical, run.place(), "the canonical workload", joined(words, " ")});
 }
@@ -78,8 +78,13 @@ void note_options(const SuiteRun& run, Findings& findings) {
 
 std::optional<std::vector<Measured>> validate_workload(const SuiteRun& run, Findings& findings) {
   const auto findings_before = std::ssize(findings);
-  const std::optional<Workload> workload = expected_workload(run, findings);
+  std::optional<Workload> workload = expected_workload(run, findings);
   if (!workload) return std::nullopt;
+  if (run.spec.endurance && run.block.series.size() < workload->size()) {
+    findings.push_back({Code::partial_run, run.place(), fmt::format("{} series", workload->size()),
+                        fmt::format("{}, as it was stopped early", run.block.series.size())});
+    workload->resize(std::max<std::size_t>(run.block.series.size(), 1));
+  }
   note_options(run, findings);
   const std::set<std::string> skipped = validate_skips(run, *workload, findings);
 

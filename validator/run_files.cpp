@@ -1,10 +1,13 @@
 #include "validator/run_files.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "kit/spec/registry.hpp"
 #include "schema/finding.hpp"
 #include "schema/log_reader.hpp"
+#include "schema/mapping.hpp"
 #include "schema/results_io.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -26,11 +29,38 @@ std::string without_ending(const fs::path& path, std::string_view ending) {
 
 std::string read_log_of(const fs::path& results_path) {
   const fs::path path = log_path_of(results_path);
-  if (!fs::exists(path)) {
+  if (!fs::exists(fs::symlink_status(path))) {
     throw FormatError(
         {Code::missing_log, results_path.string(), "its log at " + path.string(), "no such file"});
   }
   return read_run_file(path);
+}
+
+/// Whether a file names our format, as even results that are cut short do. A file that cannot be
+/// read might too, and is to be reported.
+bool may_be_results(const fs::path& path) {
+  try {
+    return read_file(path, kLargestFileBytes)
+               .find('"' + std::string{mapping::kResultsFormat} + '"') != std::string::npos;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
+/// It works on the document, since such a suite may have fields that this version cannot read.
+void leave_out_unknown_suites(Json& document, const std::string& file, Findings& warnings) {
+  const auto suites = document.find("suites");
+  if (suites == document.end() || !suites->is_object()) return;
+  std::vector<std::string> unknown;
+  for (const auto& [name, suite] : suites->items()) {
+    const auto revision = suite.find("revision");
+    if (revision == suite.end() || !revision->is_number_integer()) continue;
+    if (find_suite(name, revision->get<std::int64_t>()) != nullptr) continue;
+    warnings.push_back({Code::suite_left_out, file, "a known suite and revision",
+                        name + " revision " + revision->dump()});
+    unknown.push_back(name);
+  }
+  for (const std::string& name : unknown) suites->erase(name);
 }
 
 }  // namespace
@@ -53,36 +83,38 @@ RunTexts read_run(const fs::path& results_path) {
                .results_name = results_path.string(),
                .log_name = log_path_of(results_path).string()};
   // If this file is no results at all, that is the cause to name, not the log that it lacks.
-  if (!fs::exists(run.log_name)) parse_results_document(run.results, run.results_name);
+  if (!fs::exists(fs::symlink_status(run.log_name)))
+    parse_results_document(run.results, run.results_name);
   run.log = read_log_of(results_path);
   return run;
 }
 
-Results load_results(const fs::path& results_path) {
-  Results results = parse_results(read_run_file(results_path), results_path.string());
-  if (results.derivation >= kDerivationVersion) return results;
-  return derive(parse_log(read_log_of(results_path), log_path_of(results_path).string()),
-                std::move(results.credit));
+Results load_results(const fs::path& results_path, Findings& warnings) {
+  const std::string name = results_path.string();
+  Json document = parse_results_document(read_run_file(results_path), name);
+  leave_out_unknown_suites(document, name, warnings);
+  Results results = results_from(document, name);
+  const bool lacks_metrics = std::ranges::any_of(results.suites, [](const auto& entry) {
+    const auto& [suite, result] = entry;
+    return result.derivation.value_or(1) < derivation_of(*find_suite(suite, result.revision));
+  });
+  if (!lacks_metrics) return results;
+  Log log = parse_log(read_log_of(results_path), log_path_of(results_path).string());
+  std::erase_if(log.blocks,
+                [&](const Block& block) { return !results.suites.contains(block.suite); });
+  return derive(log, std::move(results.credit));
 }
 
 std::vector<fs::path> find_runs(const fs::path& folder) {
   std::set<fs::path> runs, logs;
-  try {
-    for (fs::recursive_directory_iterator entry{folder}; entry != end(entry); ++entry) {
-      const std::string name = lowercase(entry->path().filename().string());
-      if (name.starts_with('.')) {
-        entry.disable_recursion_pending();
-      } else if (name.ends_with(kResultsEnding)) {
-        runs.insert(entry->path());
-      } else if (name.ends_with(kLogEnding)) {
-        logs.insert(entry->path());
-      }
-    }
-  } catch (const fs::filesystem_error& error) {
-    throw FormatError(
-        {Code::unreadable, folder.string(), "a folder of runs", error.code().message()});
+  for (const fs::path& file : files_below(folder)) {
+    const std::string name = lowercase(file.filename().string());
+    if (name.ends_with(kResultsEnding)) runs.insert(file);
+    if (name.ends_with(kLogEnding)) logs.insert(file);
   }
-  for (const fs::path& run : runs) logs.erase(log_path_of(run));
+  std::erase_if(runs, [&logs](const fs::path& run) {
+    return logs.erase(log_path_of(run)) == 0 && !may_be_results(run);
+  });
   for (const fs::path& log : logs)
     runs.insert(without_ending(log, kLogEnding).append(kResultsEnding));
   return {runs.begin(), runs.end()};

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "schema/finding.hpp"
 #include "schema/results.hpp"
 
 namespace warpgauge {
@@ -26,12 +27,14 @@ std::string read_run_file(const std::filesystem::path& path);
 
 RunTexts read_run(const std::filesystem::path& results_path);
 
-/// Reads results without validating them, as for a run that a reviewer has approved. The log is
-/// read only if they are of an older derivation, to derive them afresh.
-Results load_results(const std::filesystem::path& results_path);
+/// Reads results without validating them, as for a run that a reviewer has approved. A suite or
+/// revision that this version does not know is left out, with a warning. The log is read only if
+/// a suite has gained metrics since the file was written, to derive them.
+Results load_results(const std::filesystem::path& results_path, Findings& warnings);
 
-/// The results files at any depth of a folder, sorted, leaving out hidden files and folders.
-/// A log without results is listed by the name that they would have, so that reading it fails.
+/// The runs at any depth of a folder, by the paths of their results, sorted. It follows links, and
+/// leaves out hidden files and folders, and any other JSON that has no log beside it. A log without
+/// results is listed by the name that they would have, so that reading it fails.
 std::vector<std::filesystem::path> find_runs(const std::filesystem::path& folder);
 
 }  // namespace warpgauge

@@ -30,23 +30,40 @@ void validate_block(const Log& log, const Block& block, const Machine& machine,
   validate_metrics(run, derived, findings);
 }
 
+void require_known_derivation(std::int64_t found, std::int64_t newest, const std::string& place) {
+  if (found <= newest) return;
+  throw FormatError({Code::newer_format, place,
+                     "derivation " + std::to_string(newest) + " or older",
+                     "derivation " + std::to_string(found)});
+}
+
+/// What a file as old as `claimed` must hold: all of `derived` but for the metrics that were added
+/// after it was written. One of those that it holds all the same is compared too.
+Results as_old_as(const Results& claimed, Results derived, const std::string& file) {
+  for (auto& [name, suite] : derived.suites) {
+    const auto found = claimed.suites.find(name);
+    if (found == claimed.suites.end()) continue;
+    const SuiteResult& held = found->second;
+    const SuiteSpec& spec = *find_suite(name, suite.revision);
+    require_known_derivation(held.derivation.value_or(1), derivation_of(spec), file + ": " + name);
+    suite.derivation = held.derivation;
+    for (const MetricSpec& metric : spec.metrics) {
+      if (metric.since <= held.derivation.value_or(1)) continue;
+      if (!held.metrics.contains(metric.key)) suite.metrics.erase(metric.key);
+      if (!held.skipped.contains(metric.key)) suite.skipped.erase(metric.key);
+    }
+  }
+  return derived;
+}
+
 Results validate_run(const RunTexts& run, Findings& findings) {
   const Json document = parse_results_document(run.results, run.results_name);
   const Results claimed = results_from(document, run.results_name);
-  if (claimed.derivation > kDerivationVersion) {
-    throw FormatError({Code::newer_format, run.results_name,
-                       "derivation " + std::to_string(kDerivationVersion) + " or older",
-                       "derivation " + std::to_string(claimed.derivation)});
-  }
+  require_known_derivation(claimed.derivation, kDerivationVersion, run.results_name);
   const Log log = parse_log(run.log, run.log_name);
   Results derived = derive(log, claimed.credit);
   validate_credit(claimed.credit, findings);
-  if (claimed.derivation == kDerivationVersion) {
-    validate_same_results(to_json(derived), document, findings);
-  } else {
-    findings.push_back({Code::old_derivation, "derivation", std::to_string(kDerivationVersion),
-                        std::to_string(claimed.derivation)});
-  }
+  validate_same_results(to_json(as_old_as(claimed, derived, run.results_name)), document, findings);
   const Machine machine = machine_of(log.fingerprint);
   validate_provenance(log, findings);
   validate_fingerprint(machine, findings);
@@ -92,9 +109,14 @@ Validation validate_file(const std::filesystem::path& results_path) {
   }
 }
 
+bool has_wrong_output(const SuiteResult& suite) {
+  return !suite.faults.empty() || suite.failure == Failure::wrong_answer;
+}
+
 std::optional<std::string> unfit_for_record(const Results& results) {
   if (!results.gpu) return "it was measured without a GPU";
   for (const auto& [name, suite] : results.suites) {
+    if (has_wrong_output(suite)) return name + " found that the GPU gives wrong output";
     if (!suite.canonical) return name + " ran with options of its own, so it is not canonical";
   }
   const auto has_figures = [](const auto& suite) { return !suite.second.metrics.empty(); };

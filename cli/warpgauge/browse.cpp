@@ -38,6 +38,7 @@ std::string matches(const Record& record, const Flags& flags) {
 
 Exit browse(const Flags& flags) {
   const Record record = load_record(results_directory(flags.results));
+  print_warnings(record.warnings);
   std::cout << (flags.words.empty() ? overview(record, all_groups(record), flags)
                                     : matches(record, flags));
   return Exit::fine;

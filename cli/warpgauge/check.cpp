@@ -20,6 +20,7 @@ struct Flags {
 Exit check_run(const Flags& flags) {
   const Results run = read_valid_run(flags.file);
   const Assessment assessment = assess(run, results_directory(flags.results));
+  print_warnings(assessment.warnings);
   std::cout << (flags.json ? assessment_json(assessment)
                            : document_text(assessment_document(assessment)));
   if (assessment.verdict == Verdict::inconclusive) return Exit::inconclusive;

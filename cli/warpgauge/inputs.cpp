@@ -19,11 +19,15 @@ Results read_valid_run(const fs::path& results_path) {
   return std::move(validation.results).value();
 }
 
+void print_warnings(const Findings& warnings) {
+  std::cerr << findings_text({.warnings = warnings});
+}
+
 fs::path results_directory(const std::optional<std::string>& given) {
   // The build tree has a link to the checkout's results/ in the same place.
   const fs::path folder =
       given ? fs::path{*given} : program_directory() / "../share/warpgauge/results";
-  if (!fs::is_directory(folder)) {
+  if (!is_folder(folder)) {
     throw Error{"there is no folder " + folder.lexically_normal().string() +
                 "; name a folder of published runs with --results"};
   }

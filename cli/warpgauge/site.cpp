@@ -21,6 +21,7 @@ Exit build(const Flags& flags) {
   if (flags.out.empty()) throw UsageError{"--out needs the name of a folder"};
   const site::Built built =
       site::build_site({results_directory(flags.results), flags.tables, flags.out});
+  print_warnings(built.warnings);
   for (const std::filesystem::path& path : built.left_out) {
     std::cerr << printable(path.string())
               << ": left out, as it repeats another run or is no canonical run of a GPU\n";

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/warpgauge/commands.hpp"
+#include "support/files.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 
@@ -27,7 +28,7 @@ struct Checked {
 std::vector<Checked> runs_in(const std::vector<std::string>& paths) {
   std::vector<Checked> runs;
   for (const std::string& path : paths) {
-    if (!fs::is_directory(path)) {
+    if (!is_folder(path)) {
       runs.push_back({path});
       continue;
     }

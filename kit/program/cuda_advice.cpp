@@ -13,12 +13,19 @@ constexpr int kDevicesUnavailable = 46;
 constexpr int kInvalidDeviceFunction = 98;
 constexpr int kNoDevice = 100;
 constexpr int kNoKernelImageForDevice = 209;
+constexpr int kEccUncorrectable = 214;
+constexpr int kNvlinkUncorrectable = 220;
 constexpr int kUnsupportedPtxVersion = 222;
+constexpr int kContained = 226;  // An uncorrectable error that the GPU confined to this process.
 
 }  // namespace
 
 std::string cuda_version_text(int version) {
   return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+bool is_hardware_error(int error) {
+  return error == kEccUncorrectable || error == kNvlinkUncorrectable || error == kContained;
 }
 
 std::optional<std::string> setup_advice(int error, const CudaSetup& setup) {

@@ -19,4 +19,8 @@ std::string cuda_version_text(int version);
 /// suite. `error` is the value of a cudaError_t.
 std::optional<std::string> setup_advice(int error, const CudaSetup& setup);
 
+/// Whether only faulty hardware causes this error. An illegal address or a failed launch is not
+/// counted, as a bug causes those too. The driver's CUresult has the same values.
+bool is_hardware_error(int error);
+
 }  // namespace warpgauge

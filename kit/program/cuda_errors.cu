@@ -1,6 +1,6 @@
 #include "kit/program/cuda_advice.hpp"
 #include "kit/program/cuda_errors.cuh"
-#include "kit/program/session.hpp"
+#include "kit/program/failures.hpp"
 
 namespace warpgauge {
 
@@ -9,8 +9,10 @@ void require_success(cudaError_t status, const char* call) {
   CudaSetup setup{.toolkit_version = CUDART_VERSION, .architectures = WARPGAUGE_ARCHITECTURES};
   cudaDriverGetVersion(&setup.driver_version);
   if (const auto advice = setup_advice(status, setup)) throw Unsupported{*advice};
-  throw Error{std::string{call} + " failed with " + cudaGetErrorName(status) + ": " +
-              cudaGetErrorString(status)};
+  const std::string reason = std::string{call} + " failed with " + cudaGetErrorName(status) + ": " +
+                             cudaGetErrorString(status);
+  if (is_hardware_error(status)) throw HardwareError{reason};
+  throw Error{reason};
 }
 
 void finish_gpu_work() {

@@ -5,7 +5,7 @@
 namespace warpgauge {
 
 /// Throws for a failed call: Unsupported, with the remedy, if the machine's set-up is the cause,
-/// and Error otherwise.
+/// HardwareError if the GPU is, and Error otherwise.
 void require_success(cudaError_t status, const char* call);
 
 /// Waits for the GPU, and throws if any launch or copy so far has failed.

@@ -2,22 +2,28 @@
 
 #include <iostream>
 
-#include "kit/program/session.hpp"
+#include "kit/program/failures.hpp"
 #include "kit/spec/protocol.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge {
 
 int run_program(const std::function<void()>& body) {
+  const auto end_with = [](const std::exception& error, int exit_code) {
+    std::cerr << error.what() << '\n';
+    return exit_code;
+  };
   try {
     body();
     return EXIT_SUCCESS;
   } catch (const Unsupported& error) {
-    std::cerr << error.what() << '\n';
-    return kExitUnsupported;
+    return end_with(error, kExitUnsupported);
+  } catch (const WrongAnswer& error) {
+    return end_with(error, kExitWrongAnswer);
+  } catch (const HardwareError& error) {
+    return end_with(error, kExitHardwareError);
   } catch (const std::exception& error) {
-    std::cerr << error.what() << '\n';
-    return EXIT_FAILURE;
+    return end_with(error, EXIT_FAILURE);
   }
 }
 

@@ -1,6 +1,6 @@
+#include "kit/program/failures.hpp"
 #include "kit/program/random.hpp"
 #include "kit/program/random_words.cuh"
-#include "support/error.hpp"
 
 namespace warpgauge {
 namespace {
@@ -31,8 +31,8 @@ std::uint64_t count_not_random(const std::uint64_t* words, std::size_t count, st
 
 void require_none_wrong(const Planned& planned, std::uint64_t wrong_words) {
   if (wrong_words == 0) return;
-  throw Error{label_of(planned.name, planned.at) + " left " + std::to_string(wrong_words) +
-              " words wrong"};
+  throw WrongAnswer{label_of(planned.name, planned.at) + " left " + std::to_string(wrong_words) +
+                    " words wrong"};
 }
 
 }  // namespace warpgauge

@@ -17,7 +17,7 @@ void fill_random(const Words& buffer, std::uint64_t seed);
 /// How many of the first `count` words are not what fill_random writes.
 std::uint64_t count_not_random(const std::uint64_t* words, std::size_t count, std::uint64_t seed);
 
-/// Throws Error, naming the series, unless `wrong_words` is 0.
+/// Throws WrongAnswer, naming the series, unless `wrong_words` is 0.
 void require_none_wrong(const Planned& planned, std::uint64_t wrong_words);
 
 template <class Term>

@@ -31,4 +31,8 @@ void Session::skip(std::string name, std::string reason) {
   out_ << log_line(Skip{std::move(name), std::move(reason)}) << std::flush;
 }
 
+void Session::fault(const Fault& fault) {
+  if (faults_++ < kMostFaults) out_ << log_line(fault) << std::flush;
+}
+
 }  // namespace warpgauge

@@ -4,16 +4,12 @@
 #include <ostream>
 #include <string_view>
 
+#include "kit/program/failures.hpp"
 #include "kit/spec/spec.hpp"
 
 namespace warpgauge {
 
-/// This machine cannot run the suite. It is logged as skipped, with this message as the reason.
-/// Any other exception, such as an Error for a wrong answer, is logged as a failure.
-class Unsupported : public Error {
- public:
-  using Error::Error;
-};
+inline constexpr std::size_t kMostFaults = 32;
 
 /// What a suite's program works through: the workload to measure and the log to print.
 class Session {
@@ -32,11 +28,16 @@ class Session {
   /// Says why no series of this name will be logged.
   void skip(std::string name, std::string reason);
 
+  /// Reports a wrong word or result with its place. Only the first kMostFaults are printed, so a
+  /// suite that goes on measuring also counts them in its series.
+  void fault(const Fault& fault);
+
  private:
   std::optional<Device> device_;
   Options options_;
   Workload workload_;
   std::ostream& out_;
+  std::size_t faults_ = 0;
 };
 
 /// Defined by the suite's `run.cu`. The GPU is current, and clocked up.

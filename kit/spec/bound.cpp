@@ -28,6 +28,13 @@ std::optional<double> peak_of(const Bound& bound, const Machine& machine) {
   return limit && !limit->nominal ? std::optional{limit->peak} : std::nullopt;
 }
 
+Floor percent_of_peak(double percent, const Bound& bound) {
+  return {bound.basis, [=](const Machine& machine) {
+            const std::optional<double> peak = peak_of(bound, machine);
+            return peak ? std::optional{*peak * percent / 100} : std::nullopt;
+          }};
+}
+
 Bound at_most(double peak, double impossible, std::string basis) {
   return fixed(Bound::Side::ceiling, peak, impossible, std::move(basis));
 }

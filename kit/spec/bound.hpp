@@ -19,6 +19,16 @@ struct Bound {
   std::function<std::optional<Limit>(const Machine&)> limit;
 };
 
+/// The worst value that a healthy GPU gives: the least for a rate, the most for a time.
+struct Floor {
+  std::string basis;  ///< What it is a share of: "the memory bus".
+  /// In the metric's unit. Empty on a machine where it cannot be known.
+  std::function<std::optional<double>(const Machine&)> value;
+};
+
+/// `percent` of the peak that `bound` gives.
+Floor percent_of_peak(double percent, const Bound& bound);
+
 Bound unbounded(std::string reason);
 
 /// A ceiling of `factor` times one of the hardware's limits, such as `&Limits::memory_gbs`.

@@ -2,8 +2,7 @@
 //
 //   warpgauge-SUITE [--device N] [OPTIONS]   prints log records; without --device, its CPU variants
 //   warpgauge-probe                          prints a line of JSON for each GPU
-//   warpgauge-probe --watch N                prints the GPU's conditions for each line that it
-//   reads
+//   warpgauge-probe --watch N                prints one reading of the GPU for each line of input
 //
 // A program that does not exit with 0 gives its reason as its last line on stderr.
 #pragma once
@@ -16,5 +15,8 @@ inline constexpr std::string_view kProgramPrefix = "warpgauge-";
 
 /// The exit code that means "this machine cannot run me", as opposed to a failure.
 inline constexpr int kExitUnsupported = 77;
+/// The exit codes of the two failures that speak against the GPU. See `Failure`.
+inline constexpr int kExitWrongAnswer = 65;
+inline constexpr int kExitHardwareError = 74;
 
 }  // namespace warpgauge

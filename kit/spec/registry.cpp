@@ -2,28 +2,7 @@
 
 #include <algorithm>
 
-// Written by suites/CMakeLists.txt from its list: WARPGAUGE_SUITES(X) is X(global) X(memcpy) ...
-#include "suite_list.hpp"
-
 namespace warpgauge {
-
-// A suite's spec.cpp defines NAME_suite::revisions(): every revision there has been, oldest first.
-#define WARPGAUGE_DECLARE(name)         \
-  namespace name##_suite {              \
-    std::vector<SuiteSpec> revisions(); \
-  }
-WARPGAUGE_SUITES(WARPGAUGE_DECLARE)
-
-namespace {
-
-#define WARPGAUGE_REVISIONS(name) name##_suite::revisions(),
-
-const std::vector<std::vector<SuiteSpec>>& all_suites() {
-  static const std::vector<std::vector<SuiteSpec>> suites{WARPGAUGE_SUITES(WARPGAUGE_REVISIONS)};
-  return suites;
-}
-
-}  // namespace
 
 const std::vector<const SuiteSpec*>& current_suites() {
   static const std::vector<const SuiteSpec*> current = [] {

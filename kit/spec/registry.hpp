@@ -7,6 +7,10 @@
 
 namespace warpgauge {
 
+/// Every revision there has been of each suite, oldest first. CMake writes its definition from the
+/// list in suites/CMakeLists.txt.
+const std::vector<std::vector<SuiteSpec>>& all_suites();
+
 /// The newest revision of each suite, in the order in which they run and are shown.
 const std::vector<const SuiteSpec*>& current_suites();
 

@@ -27,8 +27,26 @@ enum class Subject {
 
 using Derivation = std::function<Metric(const Evidence&)>;
 
+/// Percent. Healthy cards of one model differ by up to 2%.
+inline constexpr double kGpuTolerancePercent = 10;
+
+/// The axis of a sweep with a point for each SM. Reports draw it as a map.
+inline constexpr const char* kSmAxis = "sm";
+/// The axis of a sweep over the time of a long suite. Reports draw it as a curve over time.
+inline constexpr const char* kTimeAxis = "second";
+
+/// A metric's line in the roofline chart.
+struct Roof {
+  enum class Kind { bandwidth, compute };  ///< In GB/s, or in TFLOP/s.
+
+  Kind kind = Kind::bandwidth;
+  std::string label;  ///< "DRAM", "FP32". Of several metrics with one label, the highest is drawn.
+};
+
 struct MetricSpec {
   std::string key;
+  /// The suite's derivation that added this metric. Older results files may lack it.
+  std::int64_t since = 1;
   std::string summary;  ///< One line. For a sweep it says which point is the value.
   std::string unit;
   std::optional<std::string> point_unit;  ///< If the points have another unit than the value.
@@ -40,24 +58,49 @@ struct MetricSpec {
   std::string family;
   /// Stands for the GPU in overviews.
   bool headline = false;
-  /// Repeats so closely on healthy hardware, whatever the host, that `check` may fail a GPU on it.
-  bool decisive = false;
+  std::optional<Roof> roof;
+  /// Being more than this many percent slower than its peers fails the GPU. Empty for a figure that
+  /// healthy hardware does not repeat closely enough for that.
+  std::optional<double> tolerance_percent;
+  /// Others share what this measures, so falling behind the peers is excused if the fastest sample
+  /// reached half of the peak: a link that lost lanes or a generation never does.
+  bool excused_by_fastest_sample = false;
+  /// Fails the GPU without any peers.
+  std::optional<Floor> floor;
   /// A wider spread draws a warning. Empty for a metric whose spread is what it sets out to show.
   std::optional<double> noisy_above_percent = 10;
   Bound bound;
+  /// Optional: the bound of one point of the sweep. Without it, `bound` holds for the points too,
+  /// unless they have a unit of their own.
+  std::function<Bound(const Params& at)> point_bound;
   /// Throws NoValue where the evidence supports no figure. The units are filled in afterwards.
   Derivation derive;
+};
+
+/// What the harness must know of a suite that holds a load for as long as it is asked to. Such a
+/// suite logs each series as it ends. On SIGTERM it stops early and exits with 0, and the rest of
+/// its workload may then be absent.
+struct Endurance {
+  std::string seconds_option;  ///< The option that sets its duration.
+  /// A few words on the series so far, for the terminal: "690 TFLOP/s, 0 errors". Throws NoValue.
+  std::function<std::string(const Evidence&)> status;
 };
 
 /// One revision of one suite.
 struct SuiteSpec {
   std::string name;
   std::int64_t revision = 1;
-  std::string group;               ///< "microbench" or "algorithms".
+  std::string group;               ///< "microbench", "algorithms" or "health".
   std::string summary;             ///< One line.
   std::string lesson;              ///< A paragraph on what the suite teaches.
   std::vector<std::string> notes;  ///< What a reader of its figures must know.
   bool needs_gpu = true;           ///< False if it has CPU variants.
+  bool in_default_run = true;
+  /// It takes a healthy card to its default power limit, so reaching that is no throttling.
+  bool reaches_power_limit = false;
+  /// It could end another process's job, so it is skipped on a GPU that is in use.
+  bool needs_idle_gpu = false;
+  std::optional<Endurance> endurance;
   std::vector<OptionSpec> options;
   /// Every series that the program is to log. Without a device, only those of the CPU variants.
   /// Throws UsageError for options that make no workload.
@@ -71,6 +114,12 @@ struct SuiteSpec {
 
 /// Null if the suite has no such metric.
 const MetricSpec* find_metric(const SuiteSpec& suite, std::string_view key);
+
+/// The newest `since` of its metrics.
+std::int64_t derivation_of(const SuiteSpec& suite);
+
+/// Whether a run with these options can be set beside others: it has none but its duration.
+bool is_canonical(const SuiteSpec& suite, const Options& options);
 
 std::string_view name_of(Better better);
 std::string_view name_of(Subject subject);

@@ -17,7 +17,8 @@ inline constexpr std::int64_t kGiB = 1024 * kMiB;
 inline constexpr std::int64_t kSeed = 20'070'623;
 
 enum class Timer {
-  gpu,     ///< Nanoseconds between CUDA events or CUPTI stamps.
+  gpu,     ///< Nanoseconds between CUDA events.
+  tracer,  ///< Nanoseconds between stamps that CUPTI takes of a kernel itself.
   host,    ///< Nanoseconds on the host's steady clock.
   cycles,  ///< The SM's cycle counter.
   none,    ///< Observations that are no durations.

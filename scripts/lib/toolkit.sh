@@ -26,6 +26,12 @@ wanted_cuda_version() {
   printf '%s\n' "$version" 12.4 | sort -V | tail -1
 }
 
+# fetch_toolkit VERSION: succeeds if $cache/cuda-VERSION holds a toolkit of at most that version.
+fetch_toolkit() {
+  from_conda "$cache/cuda-$1" "cuda-version>=12.4,<=$1" cuda-nvcc-impl cuda-cudart-dev \
+    cuda-cudart-static cuda-cupti-dev cuda-driver-dev cuda-nvml-dev
+}
+
 # Prints the version of an nvcc, as 13.0.
 nvcc_version() {
   "$1" --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p'
@@ -43,22 +49,31 @@ find_nvcc() {
     echo "$nvcc is older than CUDA 12.4, and is not used." >&2
   done
   version=$(wanted_cuda_version)
-  if from_conda "$cache/cuda-$version" "cuda-version>=12.4,<=$version" cuda-nvcc-impl \
-    cuda-cudart-dev cuda-cudart-static cuda-cupti-dev cuda-driver-dev; then
+  if fetch_toolkit "$version"; then
     echo "$cache/cuda-$version/bin/nvcc"
   fi
 }
 
-# find_extras NVCC: prints a prefix with NPP and the disassembler, if that toolkit lacks either.
-# They are optional, and any release of the same major version will do.
+# Prints a toolkit that still compiles for Pascal and Volta, if the usual one does not.
+find_old_toolkit() {
+  local nvcc
+  nvcc=$(find_nvcc)
+  if [[ -n $nvcc && $(nvcc_version "$nvcc") != 12.* ]] && fetch_toolkit 12.9; then
+    echo "$cache/cuda-12.9"
+  fi
+}
+
+# find_extras NVCC: prints a prefix with NPP, NVML's header and the disassembler, if that toolkit
+# lacks any of them. Any release of the same major version will do.
 find_extras() {
   local root major
   root=$(dirname "$(dirname "$(readlink -f "$1")")")
-  [[ -x $root/bin/cuobjdump && -x $root/bin/nvdisasm && -e $root/include/npp.h ]] && return
+  [[ -x $root/bin/cuobjdump && -x $root/bin/nvdisasm && -e $root/include/npp.h &&
+    -e $root/include/nvml.h ]] && return
   major=$(nvcc_version "$1")
   major=${major%.*}
   if from_conda "$cache/extras-$major" "cuda-version=$major" cuda-cuobjdump cuda-nvdisasm \
-    libnpp-dev libnpp-static; then
+    libnpp-dev libnpp-static cuda-nvml-dev; then
     echo "$cache/extras-$major"
   fi
 }

@@ -2,6 +2,7 @@
 #include <bit>
 #include <numeric>
 
+#include "kit/program/failures.hpp"
 #include "kit/program/handles.cuh"
 #include "kit/program/random.hpp"
 #include "suites/constant/kernels.cuh"
@@ -45,7 +46,8 @@ class Bench {
   Report checked(const Planned& planned, Result expected) const {
     const Report found = report.download().front();
     if (found.result == std::bit_cast<std::uint32_t>(expected)) return found;
-    throw Error{label_of(planned.name, planned.at) + " read wrong values from constant memory"};
+    throw WrongAnswer{label_of(planned.name, planned.at) +
+                      " read wrong values from constant memory"};
   }
 
   const DeviceBuffer<Report> report{1};

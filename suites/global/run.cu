@@ -37,8 +37,8 @@ T* as(const Words& words) {
 
 void require_checksum(const Planned& planned, std::uint32_t found, std::uint32_t expected) {
   if (found == expected) return;
-  throw Error{label_of(planned.name, planned.at) + " gave the checksum " + std::to_string(found) +
-              " in place of " + std::to_string(expected)};
+  throw WrongAnswer{label_of(planned.name, planned.at) + " gave the checksum " +
+                    std::to_string(found) + " in place of " + std::to_string(expected)};
 }
 
 template <class Tile>

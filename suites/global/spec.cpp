@@ -33,7 +33,9 @@ MetricSpec by_operand(const std::string& key, const std::string& summary) {
   MetricSpec metric = bandwidth(key, summary + ", at the best operand size");
   metric.axis = "operand_bytes";
   metric.headline = key == "read";
-  metric.decisive = true;
+  metric.roof = Roof{Roof::Kind::bandwidth, "DRAM"};
+  metric.tolerance_percent = kGpuTolerancePercent;
+  metric.floor = percent_of_peak(60, metric.bound);
   metric.derive = sweep(key, giga_per_second("moved_bytes"), Pick::highest);
   return metric;
 }

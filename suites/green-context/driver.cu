@@ -1,3 +1,4 @@
+#include "kit/program/cuda_advice.hpp"
 #include "kit/program/session.hpp"
 #include "suites/green-context/driver.cuh"
 #include "suites/green-context/partition.hpp"
@@ -39,6 +40,7 @@ std::string failure_of(CUresult result, const char* call) {
 }
 
 void check_driver(CUresult result, const char* call) {
+  if (is_hardware_error(result)) throw HardwareError{failure_of(result, call)};
   if (result != CUDA_SUCCESS) throw Error{failure_of(result, call)};
 }
 

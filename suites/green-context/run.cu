@@ -2,6 +2,7 @@
 #include <iterator>
 
 #include "kit/program/device.hpp"
+#include "kit/program/failures.hpp"
 #include "kit/program/random.hpp"
 #include "kit/program/turns.hpp"
 #include "suites/green-context/driver.cuh"
@@ -79,7 +80,8 @@ class Task {
       const double expected =
           index % stride == 0 ? expected_sum(values_[index], job_.steps) : sums[index];
       if (std::abs(sums[index] - expected) <= tolerance) continue;
-      throw Error{"the " + role_ + " kernel left element " + std::to_string(index) + " wrong"};
+      throw WrongAnswer{"the " + role_ + " kernel left element " + std::to_string(index) +
+                        " wrong"};
     }
   }
 

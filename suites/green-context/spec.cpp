@@ -38,11 +38,11 @@ MetricSpec timing(const std::string& kind, const std::string& scenario) {
                     .unit = "µs",
                     .better = Better::lower,
                     .family = "Time of the load",
-                    // Alone on the GPU, the load is a fixed amount of arithmetic.
-                    .decisive = key == "load_idle",
                     .noisy_above_percent = std::nullopt,
                     .bound = unbounded("it is held against the special function units"),
                     .derive = microseconds(key)};
+  // Alone on the GPU, the load is a fixed amount of arithmetic.
+  if (key == "load_idle") metric.tolerance_percent = kGpuTolerancePercent;
   if (kind == "start") {
     metric.summary = "From the small kernel's launch call to its start, ";
     metric.family = "Start time";

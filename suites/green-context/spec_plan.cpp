@@ -95,6 +95,7 @@ Planned traced(std::string name, const Cell& cell, std::size_t count) {
           .at = cell.at,
           .work = work_of(cell),
           .count = count,
+          .timer = Timer::tracer,
           .least_count = 1};
 }
 

@@ -1,6 +1,6 @@
 #include "suites/histogram/pixels.hpp"
 
-#include "support/error.hpp"
+#include "kit/program/failures.hpp"
 
 namespace warpgauge::histogram_suite {
 
@@ -33,8 +33,8 @@ void Reference::require_match(const std::string& label, std::size_t values,
   const Bins expected = bins(values);
   for (std::size_t bin = 0; bin < kBins; ++bin) {
     if (found[bin] == expected[bin]) continue;
-    throw Error{label + " counted " + std::to_string(found[bin]) + " pixels in bin " +
-                std::to_string(bin) + " in place of " + std::to_string(expected[bin])};
+    throw WrongAnswer{label + " counted " + std::to_string(found[bin]) + " pixels in bin " +
+                      std::to_string(bin) + " in place of " + std::to_string(expected[bin])};
   }
 }
 

@@ -85,9 +85,9 @@ MetricSpec throughput(const Variant& variant) {
                     .axis = "values",
                     .family = "Histogram on the GPU",
                     .headline = is_ours,
-                    .decisive = is_ours,
                     .bound = share_of(&Limits::memory_gbs, 1, "the memory bus"),
                     .derive = worst_point(variant.name)};
+  if (is_ours) metric.tolerance_percent = kGpuTolerancePercent;
   if (on_cpu(variant.kind)) {
     metric.subject = Subject::cpu;
     metric.family = "Histogram on the CPU";

@@ -4,6 +4,8 @@ namespace warpgauge::memcpy_suite {
 namespace {
 
 constexpr std::int64_t kBulkBytes = 256 * kMiB;
+/// Healthy hosts fall 25% behind their peers; a link at half width falls at least 33% behind.
+constexpr double kLinkTolerancePercent = 30;
 
 /// Work for the host's clock: `transfers` copies of `bytes` each.
 Planned batch(std::string name, Params at, std::int64_t bytes, std::int64_t transfers,
@@ -61,13 +63,15 @@ double breakeven_bytes(const std::vector<Point>& points) {
 
 MetricSpec rate(const std::string& key, std::string summary, Subject subject) {
   const bool both = key == "pinned_both";
+  const bool can_fail = subject == Subject::link && !both;
   return {.key = key,
           .summary = std::move(summary),
           .unit = "GB/s",
           .subject = subject,
           .family = "Transfer rate",
           .headline = key == "pinned_h2d",
-          .decisive = subject == Subject::link && !both,
+          .tolerance_percent = can_fail ? std::optional{kLinkTolerancePercent} : std::nullopt,
+          .excused_by_fastest_sample = can_fail,
           .noisy_above_percent = subject == Subject::link ? 10 : 50,
           .bound = share_of(&Limits::link_gbs, both ? 2 : 1, "the PCIe link"),
           .derive = [key, subject](const Evidence& evidence) {

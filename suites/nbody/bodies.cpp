@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kit/program/failures.hpp"
 #include "kit/program/random.hpp"
-#include "support/error.hpp"
 
 namespace warpgauge::nbody_suite {
 namespace {
@@ -57,7 +57,8 @@ std::int64_t Reference::checked_error_ppb(const std::string& label,
   const std::size_t count = found.size() / 3;
   for (std::size_t index = 0; index < found.size(); ++index) {
     if (std::isfinite(found[index])) continue;
-    throw Error{label + " gave body " + std::to_string(index % count) + " no finite acceleration"};
+    throw WrongAnswer{label + " gave body " + std::to_string(index % count) +
+                      " no finite acceleration"};
   }
   double worst_ppb = 0;
   for (const Expected& expected : sample_) {
@@ -66,8 +67,8 @@ std::int64_t Reference::checked_error_ppb(const std::string& label,
     };
     const double error_ppb = 1e9 * std::hypot(off(0), off(1), off(2)) / expected.sum_of_sizes;
     if (error_ppb > kToleratedErrorPpb) {
-      throw Error{label + " got the acceleration of body " + std::to_string(expected.body) +
-                  " wrong by " + std::to_string(error_ppb / 1e7) + "%"};
+      throw WrongAnswer{label + " got the acceleration of body " + std::to_string(expected.body) +
+                        " wrong by " + std::to_string(error_ppb / 1e7) + "%"};
     }
     worst_ppb = std::max(worst_ppb, error_ppb);
   }

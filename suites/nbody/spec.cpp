@@ -68,10 +68,11 @@ MetricSpec throughput(const Variant& variant) {
                     .unit = "G interactions/s",
                     .family = "N-body on the GPU",
                     .headline = name == "gpu_symmetric",
-                    .decisive = name == "gpu_symmetric" || name == "gpu_blocked",
                     .bound = share_of(&Limits::fp32_tflops, 1e3 * per_operation,
                                       "the FP32 units, at 18 operations for each evaluated pair"),
                     .derive = rate_of(variant.name)};
+  if (name == "gpu_symmetric" || name == "gpu_blocked")
+    metric.tolerance_percent = kGpuTolerancePercent;
   if (variant.on != On::gpu) {
     constexpr double kFastestCoreGflops = 2 * 16 * 2 * 6;
     metric.subject = Subject::cpu;

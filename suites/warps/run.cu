@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kit/program/failures.hpp"
 #include "kit/program/handles.cuh"
 #include "suites/warps/kernels.cuh"
 
@@ -55,11 +56,11 @@ class Arithmetic {
     for (int thread = 0; thread < threads; ++thread) {
       if (report.sums[thread] == 0) continue;
       if (report.sums[thread] != expected_[thread % kLanes])
-        throw Error{label + " gave a wrong sum"};
+        throw WrongAnswer{label + " gave a wrong sum"};
       ++working_threads;
     }
     if (working_threads * kChains * kChainLength != planned.work.at("multiply_adds")) {
-      throw Error{label + " had " + std::to_string(working_threads) + " threads at work"};
+      throw WrongAnswer{label + " had " + std::to_string(working_threads) + " threads at work"};
     }
     return report.lap;
   }

@@ -17,8 +17,8 @@ TEST_CASE("every metric has a bound, or a reason for having none") {
       CHECK(keys.insert(metric.key).second);
       CHECK_FALSE(metric.bound.basis.empty());
       CHECK(static_cast<bool>(metric.bound.limit) == (metric.bound.side != Bound::Side::none));
-      CHECK(
-          (!metric.decisive || metric.subject == Subject::gpu || metric.subject == Subject::link));
+      CHECK((!metric.tolerance_percent || metric.subject == Subject::gpu ||
+             metric.subject == Subject::link));
     }
   }
 }

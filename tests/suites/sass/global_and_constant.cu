@@ -1,4 +1,5 @@
-// The kernels whose machine code test_sass.py reads, as the suites instantiate them.
+// Architectures: sm_80 sm_90 sm_120
+// The kernels whose machine code the test beside this file reads, as the suites instantiate them.
 #include "suites/constant/kernels.cuh"
 #include "suites/global/kernels.cuh"
 
