@@ -14,6 +14,7 @@ namespace {
 void run_suite(std::vector<std::string> words) {
   const SuiteSpec& spec = *find_suite(WARPGAUGE_SUITE);
   const std::optional<int> index = take_device_flag(words, "--device");
+  const bool is_trial = std::erase(words, "--trial") > 0;
   const Options options = parse_options(spec.options, words);
   std::cout << log_line(this_build()) << std::flush;
   std::optional<Device> device;
@@ -29,6 +30,7 @@ void run_suite(std::vector<std::string> words) {
     throw Unsupported{"it needs a GPU; name one with --device"};
   }
   Session session{spec, device, options, std::cout};
+  if (is_trial) session.shorten_to_trial();
 #if WARPGAUGE_GPU_PART
   if (device) measure_gpu(session);
 #endif

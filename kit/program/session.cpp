@@ -14,6 +14,13 @@ Session::Session(const SuiteSpec& spec, std::optional<Device> device, Options op
       workload_(spec.workload(device_, options_)),
       out_(out) {}
 
+void Session::shorten_to_trial() {
+  is_trial_ = true;
+  for (Planned& planned : workload_) {
+    if (planned.timer != Timer::none) planned.count = 1;
+  }
+}
+
 Workload Session::planned(std::string_view name) const {
   Workload named;
   std::ranges::copy_if(workload_, std::back_inserter(named),

@@ -16,6 +16,11 @@ class Session {
  public:
   Session(const SuiteSpec& spec, std::optional<Device> device, Options options, std::ostream& out);
 
+  /// Cuts every timed series down to one sample, so that the kernels can be run under a slow
+  /// checker such as compute-sanitizer. The output is then no valid log.
+  void shorten_to_trial();
+  [[nodiscard]] bool is_trial() const { return is_trial_; }
+
   [[nodiscard]] const Workload& workload() const { return workload_; }
   /// The planned series of this name, in order.
   [[nodiscard]] Workload planned(std::string_view name) const;
@@ -38,6 +43,7 @@ class Session {
   Workload workload_;
   std::ostream& out_;
   std::size_t faults_ = 0;
+  bool is_trial_ = false;
 };
 
 /// Defined by the suite's `run.cu`. The GPU is current, and clocked up.

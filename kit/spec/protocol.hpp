@@ -1,6 +1,7 @@
 // How the harness and the programs that it starts talk to each other.
 //
 //   warpgauge-SUITE [--device N] [OPTIONS]   prints log records; without --device, its CPU variants
+//   warpgauge-SUITE --device N --trial       the same with one sample a series, for tests only
 //   warpgauge-probe                          prints a line of JSON for each GPU
 //   warpgauge-probe --watch N                prints one reading of the GPU for each line of input
 //
