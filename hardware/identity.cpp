@@ -31,6 +31,9 @@ std::int64_t nominal_memory_gb(const Device& device) {
                                 32, 40, 48, 64, 72, 80, 96, 128, 141, 144, 180, 192, 288};
   constexpr double kSlack = 1.002;  // A few cards report a hair more than their size.
   const double gib = static_cast<double>(device.memory_bytes) / (1 << 30) / kSlack;
+  // A bus of 352 bits has 11 chips. An RTX 2080 Ti refitted with 22 GB reports as many bytes as a
+  // card of 24 GB does with ECC.
+  if (device.bus_width_bits == 352) return 11 * static_cast<std::int64_t>(std::ceil(gib / 11));
   const auto* const size = std::ranges::find_if(kSizesGb, [gib](int gb) { return gb >= gib; });
   return size != kSizesGb.end() ? *size : 64 * static_cast<std::int64_t>(std::ceil(gib / 64));
 }

@@ -47,14 +47,57 @@ constexpr auto kModels = std::to_array<Model>({
 });
 // clang-format on
 
+struct NarrowCard {
+  std::string_view words;
+  std::int64_t lanes = 0;
+};
+
+constexpr auto kNarrowCards = std::to_array<NarrowCard>({{"gt-1030", 4},
+                                                         {"mx150", 4},
+                                                         {"mx250", 4},
+                                                         {"mx350", 4},
+                                                         {"mx450", 4},
+                                                         {"mx550", 4},
+                                                         {"mx570", 4},
+                                                         {"laptop", 8},
+                                                         {"rtx-2050", 8},
+                                                         {"rtx-3050", 8},
+                                                         {"rtx-4060", 8},
+                                                         {"rtx-5050", 8},
+                                                         {"rtx-5060", 8},
+                                                         {"rtx-a400", 8},
+                                                         {"rtx-a1000", 8},
+                                                         {"rtx-2000-ada", 8},
+                                                         {"a2", 8}});
+
+/// The first row whose words stand in the GPU's name, or null.
+template <class Row, std::size_t kCount>
+const Row* find_by_name(const std::array<Row, kCount>& rows, const Device& device) {
+  const std::string name = "-" + slugified(device.name) + "-";
+  const auto* const row = std::ranges::find_if(rows, [&name](const Row& candidate) {
+    return name.find("-" + std::string{candidate.words} + "-") != std::string::npos;
+  });
+  return row == rows.end() ? nullptr : row;
+}
+
 }  // namespace
 
 const Model* find_model(const Device& device) {
-  const std::string name = "-" + slugified(device.name) + "-";
-  const auto* const model = std::ranges::find_if(kModels, [&name](const Model& candidate) {
-    return name.find("-" + std::string{candidate.words} + "-") != std::string::npos;
-  });
-  return model == kModels.end() ? nullptr : model;
+  return find_by_name(kModels, device);
+}
+
+// A virtual machine may claim that a card has one lane, and no card that is not listed has under 8.
+std::int64_t lanes_of(const Gpu& gpu) {
+  const NarrowCard* const narrow = find_by_name(kNarrowCards, gpu);
+  if (narrow != nullptr)
+    return std::max(narrow->lanes, std::min<std::int64_t>(gpu.pcie_width.value_or(0), 16));
+  return gpu.pcie_max_width == 8 ? 8 : 16;
+}
+
+bool is_less_than_model(const Device& device) {
+  const Model* const model = find_model(device);
+  return model != nullptr &&
+         (device.sm_count < model->least_sms || nominal_memory_gb(device) < model->least_memory_gb);
 }
 
 std::optional<TensorRates> known_tensor_rates(const Device& device) {
@@ -72,12 +115,16 @@ std::optional<TensorRates> known_tensor_rates(const Device& device) {
 }
 
 // Virtual GPUs are named by profile, as in "A100-4C" or "L40S-12Q".
-bool may_be_partial(const Gpu& gpu) {
+bool is_virtual(const Gpu& gpu) {
   const std::string last_word = split(slugified(gpu.name), '-').back();
   const bool named_by_profile =
       last_word.size() > 1 && parse_integer(last_word.substr(0, last_word.size() - 1)) &&
       std::string_view{"abcq"}.find(last_word.back()) != std::string_view::npos;
-  return mig_profile_of(gpu) || gpu.virtualization == "vgpu" || named_by_profile;
+  return gpu.virtualization == "vgpu" || named_by_profile;
+}
+
+bool may_be_partial(const Gpu& gpu) {
+  return mig_profile_of(gpu) || is_virtual(gpu);
 }
 
 }  // namespace warpgauge

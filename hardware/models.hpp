@@ -39,6 +39,15 @@ const Model* find_model(const Device& device);
 /// anything from a quarter of its rates to all of them.
 std::optional<TensorRates> known_tensor_rates(const Device& device);
 
+/// The PCIe lanes that the card is built with. NVML says 16 for many cards that have fewer.
+std::int64_t lanes_of(const Gpu& gpu);
+
+bool is_virtual(const Gpu& gpu);
+
+/// Whether the GPU has fewer SMs or less memory than its well-known model, as a share of a card
+/// has.
+bool is_less_than_model(const Device& device);
+
 /// Whether this is a slice or a virtual GPU, which has the whole card's name and part of its SMs.
 bool may_be_partial(const Gpu& gpu);
 

@@ -65,6 +65,22 @@ struct AsMarkdown {
   std::string operator()(const Table& table) const { return table_markdown(table); }
 };
 
+struct AsHtml {
+  static std::string element(const std::string& tag, std::string_view text) {
+    return "<" + tag + ">" + html_escaped(text) + "</" + tag + ">\n";
+  }
+  std::string operator()(const Heading& heading) const {
+    return element(heading.level == 3 ? "h3" : "h2", heading.text);
+  }
+  std::string operator()(const Paragraph& paragraph) const { return element("p", paragraph.text); }
+  std::string operator()(const List& list) const {
+    std::string text = "<ul>\n";
+    for (const std::string& item : list.items) text += element("li", item);
+    return text + "</ul>\n";
+  }
+  std::string operator()(const Table& table) const { return table_html(table); }
+};
+
 }  // namespace
 
 void add_fitted(Document& document, const Table& table, std::size_t key_columns) {
@@ -98,6 +114,12 @@ std::string document_text(const Document& document) {
     text += (is_attached ? "" : "\n") + std::visit(AsText{}, element);
     is_attached = std::holds_alternative<Heading>(element);
   }
+  return text;
+}
+
+std::string document_html(const Document& document) {
+  std::string text;
+  for (const Element& element : document) text += std::visit(AsHtml{}, element);
   return text;
 }
 

@@ -38,5 +38,7 @@ Table facts_table(const std::vector<Fact>& facts);
 
 std::string document_text(const Document& document);
 std::string document_markdown(const Document& document);
+/// Elements for the body of a page. A heading of level 1 becomes an h2, under the page's own h1.
+std::string document_html(const Document& document);
 
 }  // namespace warpgauge

@@ -150,6 +150,24 @@ std::string table_markdown(const Table& table) {
   return text;
 }
 
+std::string table_html(const Table& table) {
+  const auto line = [&table](const Row& row, const std::string& tag) {
+    std::string text = "<tr>";
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      text += "<" + tag + (table.columns[i].align == Align::left ? R"( class="text">)" : ">");
+      text += html_escaped(row[i]) + "</" + tag + ">";
+    }
+    return text + "</tr>\n";
+  };
+  std::string text = R"(<div class="scroll" tabindex="0"><table class="numbers">)";
+  if (const Row titles = titles_of(table); !joined(titles, "").empty()) {
+    text += "<thead>" + line(titles, "th") + "</thead>";
+  }
+  text += "<tbody>\n";
+  for (const Row& row : table.rows) text += line(row, "td");
+  return text + "</tbody></table></div>\n";
+}
+
 std::string table_csv(const Table& table) {
   std::string text = csv_row(titles_of(table));
   for (const Row& row : table.rows) text += csv_row(row);
@@ -185,6 +203,16 @@ std::string markdown_escaped(std::string_view text) {
     const bool is_inert = safe[i] == '_' && i > 0 && is_letter(i - 1) && is_letter(i + 1);
     if (!is_inert && kMarkup.find(safe[i]) != std::string_view::npos) escaped += '\\';
     escaped += safe[i];
+  }
+  return escaped;
+}
+
+std::string html_escaped(std::string_view text) {
+  constexpr std::string_view kMarkup = "&<>\"'";
+  std::string escaped;
+  for (const char letter : printable(text)) {
+    escaped += kMarkup.find(letter) == std::string_view::npos ? std::string{letter}
+                                                              : "&#" + std::to_string(letter) + ";";
   }
   return escaped;
 }

@@ -36,6 +36,8 @@ std::size_t width_of(const Table& table);
 
 std::string table_markdown(const Table& table);
 
+std::string table_html(const Table& table);
+
 /// RFC 4180, but with plain line feeds.
 std::string table_csv(const Table& table);
 
@@ -47,6 +49,8 @@ std::string csv_row(const Row& row);
 
 /// Text that Markdown shows as it is, on one line.
 std::string markdown_escaped(std::string_view text);
+
+std::string html_escaped(std::string_view text);
 
 /// Broken at spaces into printable lines of at most `width` columns; a longer word stays whole.
 std::vector<std::string> wrapped(std::string_view text, std::size_t width);

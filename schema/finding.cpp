@@ -64,6 +64,10 @@ constexpr std::array kWordings{
     Wording{Code::display_attached, "display_attached",
             "Drawing delays kernels; for the best latencies use a GPU with no display."},
     Wording{Code::noisy, "noisy", "Measure again on a quiet machine."},
+    Wording{Code::noisy_host, "noisy_host", "The host is noisy; the GPU's own figures hold."},
+    Wording{Code::share_of_card, "share_of_card",
+            "This is a share of a card, as under MPS or a memory quota. Its figures hold for the "
+            "share alone."},
     Wording{Code::jit_compiled, "jit_compiled", "Rebuild on this machine with scripts/run."},
     Wording{Code::partial_run, "partial_run", "The finished suites hold; run again for the rest."},
     Wording{Code::suite_skipped, "suite_skipped", "The other suites hold."},

@@ -46,6 +46,8 @@ enum class Code {
   power_capped,
   display_attached,
   noisy,
+  noisy_host,
+  share_of_card,
   jit_compiled,
   partial_run,
   suite_skipped,

@@ -60,6 +60,9 @@ struct DeviceView {
   /// One spinning kernel, timed by the SM's counter and by the GPU's nanosecond clock.
   std::int64_t spin_cycles = 0;
   std::int64_t spin_ns = 0;
+  /// What the GPU itself shows of other users: of `watched_ns` that a kernel spun, `lost_ns` went
+  /// to other work.
+  Params seen;
   std::size_t line = 0;
 };
 
@@ -128,6 +131,8 @@ struct Block : SuiteRecords {
 struct Plan {
   std::string started_at;  ///< UTC, as 2026-01-31T12:00:00Z.
   std::vector<std::string> suites;
+  /// The environment variables that were set, and that the suites ran without.
+  std::vector<std::string> set_aside;
 };
 
 struct Log {

@@ -31,6 +31,7 @@ void fields(Io& io, T& view) {
   io("jit", view.jit);
   io("spin_cycles", view.spin_cycles, mapping::Range{.least = 1});
   io("spin_ns", view.spin_ns, mapping::Range{.least = 1});
+  io.sparse("seen", view.seen);
 }
 
 template <class Io, mapping::Is<Fingerprint> T>
@@ -43,6 +44,7 @@ template <class Io, mapping::Is<Plan> T>
 void fields(Io& io, T& plan) {
   io("started_at", plan.started_at, mapping::kUtcTime);
   io("suites", plan.suites);
+  io.sparse("set_aside", plan.set_aside);
 }
 
 /// The record that opens a block.

@@ -51,6 +51,10 @@ struct SuiteResult {
   /// Identifies the measurement under any name or credit. Empty without timed samples.
   std::optional<std::string> samples_digest;
   SuiteConditions conditions;
+  Params device_seen;  ///< `DeviceView::seen`.
+  /// The clock of the spin at the suite's start. It is no field of a results file, so it is known
+  /// only in results that were derived from the log.
+  std::optional<double> spin_clock_mhz;
   Telemetry telemetry;
   std::vector<Fault> faults;
   std::map<std::string, Metric> metrics;
@@ -72,6 +76,7 @@ struct Results {
   Build build;
   std::optional<Gpu> gpu;
   Host host;
+  std::vector<std::string> set_aside;  ///< `Plan::set_aside`.
   std::map<std::string, SuiteResult> suites;
 };
 

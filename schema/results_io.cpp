@@ -51,6 +51,7 @@ void fields(Io& io, T& suite) {
   io("wall_ns", suite.wall_ns);
   io("samples_digest", suite.samples_digest);
   io("conditions", suite.conditions);
+  io.sparse("device_seen", suite.device_seen);
   io.sparse("telemetry", suite.telemetry);
   io.sparse("faults", suite.faults);
   io("metrics", suite.metrics);
@@ -79,6 +80,7 @@ void fields(Io& io, T& results) {
   io("build", results.build);
   io("gpu", results.gpu);
   io("host", results.host);
+  io.sparse("set_aside", results.set_aside);
   io("suites", results.suites);
 }
 

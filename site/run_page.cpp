@@ -1,4 +1,3 @@
-#include "analysis/circumstances.hpp"
 #include "analysis/distribution.hpp"
 #include "analysis/figures.hpp"
 #include "site/chart_data.hpp"
@@ -27,7 +26,7 @@ Cell cell_of(const Figure& figure) {
   return cell;
 }
 
-/// What was not measured, or not as the record measures it, and what may have slowed the rest.
+/// What was not measured, or not as the record measures it.
 List remarks_of(const Results& results) {
   List remarks;
   for (const auto& [name, suite] : results.suites) {
@@ -40,10 +39,6 @@ List remarks_of(const Results& results) {
     for (const auto& [key, reason] : suite.skipped) {
       remarks.emplace_back(joined({name, key, "skipped:", reason}, " "));
     }
-  }
-  for (const Circumstance& one : disturbances_of(results)) remarks.emplace_back(one.text);
-  if (results.gpu) {
-    for (const Circumstance& one : handicaps_of(*results.gpu, {})) remarks.emplace_back(one.text);
   }
   return remarks;
 }
@@ -58,7 +53,15 @@ std::vector<Fact> facts_of(const Results& results) {
 
 }  // namespace
 
-std::string run_page(const Results& results) {
+std::string plain_page(const std::string& title, const Document& content, std::string_view tone) {
+  return render({.content = "plain",
+                 .title = title,
+                 .description = title,
+                 .view = {{"opening", document_html(content)}, {"tone", std::string{tone}}}},
+                nullptr);
+}
+
+std::string run_page(const Results& results, const Document& opening, std::string_view tone) {
   Group group{.fingerprint = {results.gpu, results.host}};
   std::vector<Suite> suites;
   for (const SuiteFigures& suite : figures_of(results)) {
@@ -67,6 +70,8 @@ std::string run_page(const Results& results) {
   }
   const List remarks = remarks_of(results);
   View view = figures_view(suites, group, nullptr);
+  view["opening"] = document_html(opening);
+  view["tone"] = std::string{tone};
   view["run_id"] = results.id;
   view["credit"] = if_any(credit_label(results.credit));
   view["facts"] = facts_view(facts_of(results));

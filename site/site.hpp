@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "report/document.hpp"
 #include "schema/finding.hpp"
 #include "schema/results.hpp"
 
@@ -29,7 +30,11 @@ struct Built {
 /// input is damaged.
 Built build_site(const Folders& folders);
 
-/// One run as a page that needs no other file.
-std::string run_page(const Results& results);
+/// One run as a page that needs no other file. `opening` stands above the figures, in a box that
+/// has the CSS class `tone`.
+std::string run_page(const Results& results, const Document& opening, std::string_view tone);
+
+/// Only such an opening, likewise.
+std::string plain_page(const std::string& title, const Document& content, std::string_view tone);
 
 }  // namespace warpgauge::site

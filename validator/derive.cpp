@@ -60,6 +60,11 @@ SuiteResult derive_suite(const Log& log, const Block& block) {
                     .telemetry = block.telemetry,
                     .faults = block.faults};
   if (derivation_of(*spec) > 1) suite.derivation = derivation_of(*spec);
+  if (const std::optional<DeviceView>& view = block.device) {
+    suite.device_seen = view->seen;
+    suite.spin_clock_mhz =
+        1e3 * static_cast<double>(view->spin_cycles) / static_cast<double>(view->spin_ns);
+  }
   if (suite.status != Status::ok) return suite;
   suite.samples_digest = digest_samples(block);
   const Evidence evidence{block, log.fingerprint.gpu};
@@ -75,7 +80,8 @@ Results derive(const Log& log, Credit credit) {
                   .credit = std::move(credit),
                   .build = log.build,
                   .gpu = log.fingerprint.gpu,
-                  .host = log.fingerprint.host};
+                  .host = log.fingerprint.host,
+                  .set_aside = log.plan.set_aside};
   for (const Block& block : log.blocks) results.suites[block.suite] = derive_suite(log, block);
   return results;
 }

@@ -22,8 +22,11 @@ using Writer = std::string (*)(const Results&);
 
 const std::map<std::string, Writer>& writers() {
   static const std::map<std::string, Writer> by_format{
-      {"text", report_text},    {"markdown", report_markdown}, {"csv", report_csv},
-      {"html", site::run_page}, {"json", report_json},
+      {"text", report_text},
+      {"markdown", report_markdown},
+      {"csv", report_csv},
+      {"html", [](const Results& results) { return site::run_page(results, {}, ""); }},
+      {"json", report_json},
   };
   return by_format;
 }

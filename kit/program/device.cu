@@ -19,10 +19,30 @@ struct Spin {
   std::int64_t ns;
 };
 
+struct Gaps {
+  std::int64_t watched_ns;
+  std::int64_t lost_ns;
+};
+
 __global__ void time_spin(std::int64_t duration_ns, Spin* spin) {
   const std::int64_t first_cycle = clock64();
   const std::int64_t ns = spin_for(duration_ns);
   *spin = {clock64() - first_cycle, ns};
+}
+
+/// Adds up the gaps in which this kernel did not run. Only other work on the GPU causes those.
+__global__ void watch_for_gaps(std::int64_t duration_ns, Gaps* gaps) {
+  constexpr std::int64_t kShortestGapNs = 100'000;  // Far above the coarsest tick of the clock.
+  Gaps seen{};
+  for (std::int64_t last_ns = gpu_now_ns(); seen.watched_ns < duration_ns;) {
+    const std::int64_t now_ns = gpu_now_ns();
+    const std::int64_t step_ns = now_ns - last_ns;
+    last_ns = now_ns;
+    if (step_ns < 0) break;
+    seen.watched_ns += step_ns;
+    if (step_ns >= kShortestGapNs) seen.lost_ns += step_ns;
+  }
+  *gaps = seen;
 }
 
 }  // namespace
@@ -48,12 +68,17 @@ DeviceView open_device(int index) {
   cudaFuncAttributes kernel{};
   require_success(cudaFuncGetAttributes(&kernel, time_spin), "loading a kernel");
   DeviceBuffer<Spin> spin{1};
-  time_spin<<<1, 1>>>(kWakeUpNs, spin.get());
+  DeviceBuffer<Gaps> gaps{1};
+  watch_for_gaps<<<1, 1>>>(kWakeUpNs, gaps.get());
   time_spin<<<1, 1>>>(kSpinNs, spin.get());
   const Spin measured = spin.download().front();
+  const Gaps watched = gaps.download().front();
   // Code that was compiled ahead of time came from PTX of its own architecture.
-  return {query_device(index), kernel.binaryVersion != kernel.ptxVersion, measured.cycles,
-          measured.ns};
+  return {query_device(index),
+          kernel.binaryVersion != kernel.ptxVersion,
+          measured.cycles,
+          measured.ns,
+          {{"watched_ns", watched.watched_ns}, {"lost_ns", watched.lost_ns}}};
 }
 
 void stay_near_gpu() {

@@ -25,6 +25,20 @@ enum class Subject {
   cpu,   ///< The host alone. Grouped by CPU, never by GPU.
 };
 
+/// The question about a GPU that a figure answers in a verdict.
+enum class Aspect {
+  none,
+  memory,      ///< Memory bandwidth. A pass needs one of these.
+  arithmetic,  ///< The plain units. A pass needs one of these too.
+  /// Real code that the plain units limit. Beside peers it may stand for `arithmetic`.
+  algorithm,
+  tensor,
+  link,
+  clock,          ///< The SM clock under an FP32 load, in MHz.
+  memory_tested,  ///< The percent of memory that was tested for errors.
+  sustained,      ///< The speed under a long load.
+};
+
 using Derivation = std::function<Metric(const Evidence&)>;
 
 /// Percent. Healthy cards of one model differ by up to 2%.
@@ -59,11 +73,15 @@ struct MetricSpec {
   /// Stands for the GPU in overviews.
   bool headline = false;
   std::optional<Roof> roof;
+  Aspect aspect = Aspect::none;
+  /// Its name in a verdict, in plain words: "Memory bandwidth". A verdict always shows the figures
+  /// that have one, and any other only if it fails.
+  std::optional<std::string> title;
   /// Being more than this many percent slower than its peers fails the GPU. Empty for a figure that
   /// healthy hardware does not repeat closely enough for that.
   std::optional<double> tolerance_percent;
   /// Others share what this measures, so falling behind the peers is excused if the fastest sample
-  /// reached half of the peak: a link that lost lanes or a generation never does.
+  /// was faster than a link that lost half of its lanes can be.
   bool excused_by_fastest_sample = false;
   /// Fails the GPU without any peers.
   std::optional<Floor> floor;
@@ -96,6 +114,7 @@ struct SuiteSpec {
   std::vector<std::string> notes;  ///< What a reader of its figures must know.
   bool needs_gpu = true;           ///< False if it has CPU variants.
   bool in_default_run = true;
+  bool in_check = false;  ///< `warpgauge check` runs it: it is quick, and a verdict needs it.
   /// It takes a healthy card to its default power limit, so reaching that is no throttling.
   bool reaches_power_limit = false;
   /// It could end another process's job, so it is skipped on a GPU that is in use.

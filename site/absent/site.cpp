@@ -13,7 +13,11 @@ Built build_site(const Folders&) {
   throw Error{kAbsent};
 }
 
-std::string run_page(const Results&) {
+std::string run_page(const Results&, const Document&, std::string_view) {
+  throw Error{kAbsent};
+}
+
+std::string plain_page(const std::string&, const Document&, std::string_view) {
   throw Error{kAbsent};
 }
 
