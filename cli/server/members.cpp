@@ -1,4 +1,4 @@
-#include "server/members.hpp"
+#include "server/members/members.hpp"
 
 #include <fmt/core.h>
 
@@ -10,7 +10,7 @@
 #include "cli/server/commands.hpp"
 #include "report/table.hpp"
 #include "schema/json.hpp"
-#include "server/submissions.hpp"
+#include "server/submissions/table.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"

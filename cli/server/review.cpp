@@ -1,4 +1,4 @@
-#include "server/review.hpp"
+#include "server/review/review.hpp"
 
 #include <fmt/core.h>
 

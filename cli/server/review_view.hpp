@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "analysis/verdict.hpp"
-#include "server/dossier.hpp"
+#include "server/review/summary.hpp"
 
 namespace warpgauge::cli {
 

@@ -5,9 +5,9 @@
 
 #include "cli/server/commands.hpp"
 #include "cli/warpgauge/inputs.hpp"
-#include "server/api.hpp"
-#include "server/http.hpp"
-#include "server/journal.hpp"
+#include "server/http/api.hpp"
+#include "server/http/server.hpp"
+#include "server/log.hpp"
 #include "support/error.hpp"
 
 namespace warpgauge::cli {

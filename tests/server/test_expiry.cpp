@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "server/dates.hpp"
-#include "server/member_list.hpp"
+#include "server/members/dates.hpp"
+#include "server/members/member_list.hpp"
 
 namespace warpgauge::server {
 namespace {

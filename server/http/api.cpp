@@ -1,0 +1,195 @@
+#include "server/http/api.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "schema/json.hpp"
+#include "server/log.hpp"
+#include "server/refusal.hpp"
+#include "server/sign_in/codes.hpp"
+#include "server/submissions/intake.hpp"
+#include "submit/protocol.hpp"
+#include "support/build_info.hpp"
+#include "support/text.hpp"
+#include "validator/validate.hpp"
+
+namespace warpgauge::server {
+namespace {
+
+constexpr unsigned kCreated = 201;
+constexpr unsigned kAccepted = 202;
+constexpr unsigned kUnauthorized = 401;
+constexpr unsigned kUnavailable = 503;
+constexpr std::int64_t kRetrySoonSeconds = 5;
+
+/// The HTTP status and the name.
+std::pair<unsigned, const char*> wire_form(Problem problem) {
+  // clang-format off
+  switch (problem) {
+    case Problem::bad_request:       return {400, "bad_request"};
+    case Problem::bad_email:         return {400, "bad_email"};
+    case Problem::bad_token:         return {401, "bad_token"};
+    case Problem::wrong_code:        return {403, "wrong_code"};
+    case Problem::trial_only:        return {403, "trial_only"};
+    case Problem::unknown_receipt:   return {404, "unknown_receipt"};
+    case Problem::no_such_route:     return {404, "no_such_route"};
+    case Problem::wrong_method:      return {405, "wrong_method"};
+    case Problem::too_slow:          return {408, "too_slow"};
+    case Problem::duplicate:         return {409, "duplicate"};
+    case Problem::handle_taken:      return {409, "handle_taken"};
+    case Problem::body_too_large:    return {413, "body_too_large"};
+    case Problem::invalid_run:       return {422, "invalid_run"};
+    case Problem::unfit_run:         return {422, "unfit_run"};
+    case Problem::rate_limited:      return {429, "rate_limited"};
+    case Problem::headers_too_large: return {431, "headers_too_large"};
+    case Problem::busy:              return {503, "busy"};
+    case Problem::mail_unavailable:  return {503, "mail_unavailable"};
+    case Problem::unavailable:       break;
+  }
+  // clang-format on
+  return {503, "unavailable"};
+}
+
+Reply refusal_reply(const Refusal& refusal) {
+  const auto [status, name] = wire_form(refusal.problem);
+  Json body{{"error", name}, {"message", refusal.what()}};
+  if (!refusal.findings.empty()) {
+    body["findings"] = to_json(Validation{.errors = refusal.findings}).at("errors");
+  }
+  Reply reply{status, pretty(body)};
+  if (status == kUnauthorized) reply.headers["WWW-Authenticate"] = "Bearer";
+  if (refusal.retry_after_s || status == kUnavailable) {
+    reply.headers["Retry-After"] =
+        std::to_string(refusal.retry_after_s.value_or(kRetrySoonSeconds));
+  }
+  return reply;
+}
+
+/// The values of a body that is one object of exactly these strings. Anything else is refused at
+/// its first token, so no body can make a deep or a wide document. The body is consumed.
+std::vector<std::string> strings_in(Request& request, const std::vector<std::string>& keys) {
+  const auto refusal = [&keys] {
+    return Refusal{Problem::bad_request,
+                   "expected a JSON object of exactly these strings: " + joined(keys, ", ")};
+  };
+  using Event = Json::parse_event_t;
+  std::size_t seen = 0;
+  const auto guard = [&](int depth, Event event, const Json& token) {
+    const bool expected = event == Event::key     ? ++seen <= keys.size()
+                          : event == Event::value ? depth == 1 && token.is_string()
+                                                  : depth == 0 && event != Event::array_start;
+    if (!expected) throw refusal();
+    return true;
+  };
+  Json object = Json::parse(std::exchange(request.body, {}), guard, false);
+  std::vector<std::string> values;
+  for (const std::string& key : keys) {
+    if (!object.contains(key)) throw refusal();
+    values.push_back(std::move(object[key].get_ref<std::string&>()));
+  }
+  return values;
+}
+
+Address address_in(const std::string& text) {
+  std::optional<Address> address = Address::parse(text);
+  if (!address) {
+    throw Refusal{Problem::bad_email, "expected one email address, such as name@example.org"};
+  }
+  return std::move(*address);
+}
+
+Caller caller_of(const Api& api, const Request& request) {
+  return {request.client, api.client_limit_per_day};
+}
+
+Json standing_of(const Submission& submission) {
+  // An approval counts only once it is complete.
+  const State state = submission.state == State::publishing ? State::queued : submission.state;
+  return {{"id", submission.id},
+          {"gpu", submission.gpu_slug},
+          {"state", name_of(state)},
+          {"reason", submission.reason ? Json(*submission.reason) : Json()},
+          {"removal_requested", submission.removal_requested},
+          {"submitted_at", time_text(submission.submitted_at)},
+          {"decided_at", submission.decided_at ? Json(time_text(*submission.decided_at)) : Json()}};
+}
+
+Reply health(const Api& api, Request&) {
+  Transaction{api.store, Transaction::read}.finds("SELECT 1 FROM key_check");
+  return {.json = pretty({{"status", "ok"},
+                          {"version", this_build().version},
+                          {"mail", api.mail.is_down() ? "down" : "ok"}})};
+}
+
+Reply request_code(const Api& api, Request& request) {
+  const Address address = address_in(strings_in(request, {"email"}).front());
+  // Said to everyone alike, before it can cost anyone a request.
+  if (api.mail.is_down()) {
+    api.mail.post(std::nullopt);
+    throw Refusal{Problem::mail_unavailable, "no mail can be sent just now; try again later"};
+  }
+  const IssuedCode code = issue_code(api.store, address, caller_of(api, request), api.admission);
+  return {.status = kAccepted,
+          .json = pretty({{"expires_at", time_text(code.expires_at)}}),
+          .afterwards = [&api, address, code] {
+            Letter letter = code_letter(api.sender, address, code.secret, code.expires_at);
+            api.mail.post(code.to_be_mailed ? std::optional{std::move(letter)} : std::nullopt);
+          }};
+}
+
+Reply redeem(const Api& api, Request& request) {
+  std::vector<std::string> fields = strings_in(request, {"email", "code"});
+  std::erase(fields[1], ' ');
+  const Issued token = redeem_code(api.store, address_in(fields[0]), fields[1],
+                                   caller_of(api, request), api.admission);
+  return {kCreated, pretty({{"token", token.secret}, {"expires_at", time_text(token.expires_at)}})};
+}
+
+Reply upload(const Api& api, Request& request) {
+  std::vector<std::string> files = strings_in(request, {"results", "log"});
+  const Entry entry = enter(api.store, api.published, request.bearer, caller_of(api, request),
+                            {std::move(files[0]), std::move(files[1])});
+  Json body = standing_of(entry.submission);
+  body["receipt"] = receipt_of(api.store, entry.submission);
+  if (entry.repeated) return {.json = pretty(body)};
+  log_info("queued " + entry.submission.id);
+  return {kCreated, pretty(body)};
+}
+
+Reply status(const Api& api, Request& request) {
+  return {.json = pretty(standing_of(look_up(api.store, request.bearer)))};
+}
+
+Reply withdrawal(const Api& api, Request& request) {
+  return {.json = pretty(standing_of(withdraw(api.store, request.bearer)))};
+}
+
+}  // namespace
+
+Reply reply_to(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Refusal& refusal) {
+    return refusal_reply(refusal);
+  } catch (const std::exception& error) {
+    log_error(error.what());
+    return refusal_reply(
+        {Problem::unavailable,
+         "it cannot use its storage just now; the same command is safe to repeat"});
+  }
+}
+
+std::vector<Route> routes_of(const Api& api) {
+  const auto with_api = [&api](auto answer) { return std::bind_front(answer, std::cref(api)); };
+  const auto admit = [&api](const Request& request) {
+    admit_upload(api.store, request.bearer, api.admission);
+  };
+  return {{"GET", submit::kHealthRoute, with_api(health)},
+          {"POST", submit::kCodesRoute, with_api(request_code)},
+          {"POST", submit::kTokensRoute, with_api(redeem)},
+          {"POST", submit::kSubmissionsRoute, with_api(upload), admit},
+          {"GET", submit::kStatusRoute, with_api(status)},
+          {"POST", submit::kWithdrawalsRoute, with_api(withdrawal)}};
+}
+
+}  // namespace warpgauge::server

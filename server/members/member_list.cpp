@@ -1,0 +1,243 @@
+#include "server/members/member_list.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
+#include "server/members/csv.hpp"
+#include "server/members/dates.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace warpgauge::server {
+namespace {
+
+constexpr std::size_t kLargestListBytes = 64'000'000;
+constexpr std::size_t kMostTitleRows = 5;
+
+// Headers and cells are compared as slugs.
+using Words = std::span<const std::string_view>;
+constexpr std::string_view kEmail[] = {"email",          "e-mail", "email-address", "emailaddress",
+                                       "e-mail-address", "emails", "mail"};
+constexpr std::string_view kActive[] = {"active-subscription", "activesubscription"};
+constexpr std::string_view kExpiry[] = {"expiry"};
+// A spreadsheet saves booleans in the language of its user.
+constexpr std::string_view kTrue[] = {"true", "yes",  "y",    "t",         "1",         "wahr",
+                                      "vrai", "vero", "waar", "verdadero", "verdadeiro"};
+constexpr std::string_view kFalse[] = {"false",  "no",   "n",     "f",     "0",
+                                       "falsch", "faux", "falso", "onwaar"};
+constexpr std::string_view kNothing[] = {"null", "none", "n-a", "na", "nan"};
+
+bool is_one_of(Words words, const std::string& cell) {
+  return std::ranges::find(words, slugified(cell)) != words.end();
+}
+
+bool is_blank(const std::string& cell) {
+  return cell.empty() || cell == "-" || is_one_of(kNothing, cell);
+}
+
+Error fault(const SheetRow& row, const std::string& cause) {
+  return Error{fmt::format("row {}: {}", row.line, cause)};
+}
+
+/// A cell as a message may show it.
+std::string quoted(const std::string& cell) {
+  return cell.find('@') == std::string::npos ? '"' + cell.substr(0, 40) + '"' : "an address";
+}
+
+std::optional<std::size_t> column_of(Words names, const SheetRow& header) {
+  std::optional<std::size_t> column;
+  for (std::size_t index = 0; index < header.cells.size(); ++index) {
+    if (!is_one_of(names, header.cells[index])) continue;
+    if (column) throw fault(header, fmt::format("two columns are named {}; keep one", names[0]));
+    column = index;
+  }
+  return column;
+}
+
+/// Takes "Name <address>" too, as a mail program copies it.
+std::optional<Address> address_in(std::string_view cell) {
+  const std::size_t open = cell.rfind('<');
+  if (open != std::string_view::npos && cell.ends_with('>')) {
+    cell = cell.substr(open + 1, cell.size() - open - 2);
+  }
+  return cell.starts_with('#') ? std::nullopt : Address::parse(cell);
+}
+
+bool has_address(const SheetRow& row) {
+  return std::ranges::any_of(row.cells,
+                             [](const std::string& cell) { return address_in(cell).has_value(); });
+}
+
+/// The last row to name an email column before the addresses begin. Those above it are a title.
+const SheetRow* header_of(const Sheet& sheet) {
+  const SheetRow* header = nullptr;
+  for (const SheetRow& row : sheet.rows) {
+    if (header != nullptr && has_address(row)) break;
+    const auto names_email = [](const std::string& cell) { return is_one_of(kEmail, cell); };
+    if (std::ranges::any_of(row.cells, names_email)) header = &row;
+  }
+  return header;
+}
+
+/// Read with the separator that gives the widest header or, without one, the most addresses.
+Sheet best_sheet(const std::string& text) {
+  Sheet best;
+  std::pair<std::size_t, std::ptrdiff_t> best_score{0, -1};
+  for (const char separator : {',', ';', '\t', '|'}) {
+    if (separator != ',' && text.find(separator) == std::string::npos) continue;
+    Sheet sheet = read_sheet(text, separator);
+    const SheetRow* const header = header_of(sheet);
+    const std::pair score{header ? header->cells.size() : 0,
+                          std::ranges::count_if(sheet.rows, has_address)};
+    if (score <= best_score) continue;
+    best = std::move(sheet);
+    best_score = score;
+  }
+  if (best.broken_line) {
+    throw fault({*best.broken_line}, "a quote is stray or never closed; export the list again");
+  }
+  return best;
+}
+
+void add(MemberList& list, const Address& address, std::optional<UnixTime> expires_at) {
+  const auto [entry, is_new] = list.members.emplace(address, expires_at);
+  if (is_new) return;
+  ++list.repeated;
+  if (entry->second && (!expires_at || expires_at > entry->second)) entry->second = expires_at;
+}
+
+MemberList read_plain(const Sheet& sheet) {
+  MemberList list;
+  for (const SheetRow& row : sheet.rows) {
+    if (row.cells.front().starts_with('#')) continue;
+    if (!has_address(row)) {
+      list.rows_without_address.push_back(row.line);
+      continue;
+    }
+    for (const std::string& cell : row.cells) {
+      if (const std::optional<Address> address = address_in(cell)) {
+        add(list, *address, std::nullopt);
+      } else if (!cell.empty()) {
+        // The other cells may well say that this subscription has ended.
+        throw fault(row, "several columns, but no header; add one that names the email column");
+      }
+    }
+  }
+  return list;
+}
+
+bool is_active(const SheetRow& row, std::size_t column) {
+  const std::string cell = row.cell(column);
+  if (is_one_of(kTrue, cell)) return true;
+  if (is_one_of(kFalse, cell) || is_blank(cell)) return false;
+  throw fault(row, "expected true or false under active_subscription, found " + quoted(cell));
+}
+
+/// Reads the dates of one column, whose 31/01/2027 tells how its 01/02/2027 is meant.
+class ExpiryColumn {
+ public:
+  ExpiryColumn(std::span<const SheetRow> rows, std::size_t column, UnixTime present)
+      : column_(column), present_(present) {
+    for (const SheetRow& row : rows) {
+      const DateReadings date = read_date(row.cell(column));
+      day_first_ |= date.day_first && !date.month_first;
+      month_first_ |= date.month_first && !date.day_first;
+    }
+  }
+
+  [[nodiscard]] std::optional<UnixTime> of(const SheetRow& row) const {
+    const std::string cell = row.cell(column_);
+    if (is_blank(cell)) return std::nullopt;
+    const auto [day_first, month_first] = read_date(cell);
+    if (!day_first && !month_first) {
+      throw fault(row, "expected a date such as 2027-01-31 under expiry, found " + quoted(cell));
+    }
+    if (!day_first || !month_first) return day_first ? day_first : month_first;
+    if (day_first_ != month_first_) return day_first_ ? day_first : month_first;
+    if ((*day_first > present_) == (*month_first > present_))
+      return std::max(day_first, month_first);
+    throw fault(row, "the expiry " + quoted(cell) +
+                         " is ambiguous: it has passed or not, as the day or the month comes "
+                         "first; save the dates as 2027-01-31");
+  }
+
+ private:
+  std::size_t column_;
+  UnixTime present_;
+  bool day_first_ = false;
+  bool month_first_ = false;
+};
+
+MemberList read_table(const SheetRow& header, std::span<const SheetRow> rows, UnixTime present) {
+  const std::size_t email = column_of(kEmail, header).value();
+  const std::optional<std::size_t> active = column_of(kActive, header);
+  std::optional<ExpiryColumn> expiry;
+  if (const auto column = column_of(kExpiry, header)) expiry.emplace(rows, *column, present);
+  MemberList list;
+  for (const SheetRow& row : rows) {
+    const std::optional<Address> address = address_in(row.cell(email));
+    if (!address) {
+      list.rows_without_address.push_back(row.line);
+    } else if (active && !is_active(row, *active)) {
+      ++list.inactive;
+    } else if (const auto end = expiry ? expiry->of(row) : std::nullopt; end && *end <= present) {
+      ++list.expired;
+    } else {
+      add(list, *address, end);
+    }
+  }
+  return list;
+}
+
+MemberList read_text(const std::string& text, UnixTime present) {
+  if (text.find('\0') != std::string::npos) {
+    throw Error{"it is not a text file; save the list as CSV in UTF-8"};
+  }
+  const Sheet sheet = best_sheet(text);
+  const SheetRow* const header = header_of(sheet);
+  if (header == nullptr) return read_plain(sheet);
+  const SheetRow& last = sheet.rows.back();
+  if (last.cells.size() < header->cells.size() && !text.ends_with('\n') && !text.ends_with('\r')) {
+    throw fault(last, "the file ends in the middle of this row; export the list again");
+  }
+  return read_table(*header, {header + 1, &last + 1}, present);
+}
+
+/// An error page or an empty export must not pass for a list that has lost its members.
+void require_members(const MemberList& list) {
+  if (list.members.empty()) {
+    throw Error{
+        list.inactive + list.expired > 0
+            ? "none of its subscriptions is active; to empty a source, use `members drop`"
+            : "it holds no addresses; expected one a line, or a table with an email column"};
+  }
+  const std::size_t unread = list.rows_without_address.size();
+  if (unread > kMostTitleRows && 2 * unread > list.members.size() + list.skipped()) {
+    throw Error{"most of its rows hold no address; check that this is the list of members"};
+  }
+}
+
+}  // namespace
+
+MemberList parse_member_list(std::string_view bytes, UnixTime present) {
+  if (bytes.size() > kLargestListBytes) {
+    throw Error{"it is larger than 64 MB; split it into several sources"};
+  }
+  MemberList list = read_text(decoded(bytes), present);
+  require_members(list);
+  return list;
+}
+
+MemberList read_member_list(const std::filesystem::path& path) {
+  const std::string bytes = read_file(path, kLargestListBytes);
+  try {
+    return parse_member_list(bytes, now());
+  } catch (const Error& error) {
+    throw Error{fmt::format("{}: {}. Nothing was changed", path.string(), error.what())};
+  }
+}
+
+}  // namespace warpgauge::server

@@ -1,0 +1,95 @@
+#include "server/members/members.hpp"
+
+#include <map>
+
+#include "server/refusal.hpp"
+
+namespace warpgauge::server {
+
+std::string member_of(const Store& store, const Address& address) {
+  return store.digest("member", address.text());
+}
+
+bool may_submit(Transaction& transaction, const std::string& member, Admission admission) {
+  // Both are always looked up, so that the answer does not show in the time taken.
+  const bool blocked = is_blocked(transaction, member);
+  const bool listed = transaction.finds(
+      "SELECT 1 FROM members WHERE member = ? AND (expires_at IS NULL OR expires_at > ?)", member,
+      now());
+  return !blocked && (listed || admission == Admission::anyone);
+}
+
+SourceChange replace_source(Store& store, const std::string& source, const Subscriptions& list) {
+  // Digested beforehand, since the running server waits for the transaction.
+  std::map<std::string, std::optional<UnixTime>> members;
+  for (const auto& [address, expires_at] : list) members[member_of(store, address)] = expires_at;
+
+  Transaction transaction{store, Transaction::write};
+  std::int64_t kept = 0;
+  SQLite::Statement before =
+      transaction.query("SELECT member FROM members WHERE source = ?", source);
+  while (before.executeStep()) kept += members.contains(before.getColumn(0).getString()) ? 1 : 0;
+  const int replaced = transaction.run("DELETE FROM members WHERE source = ?", source);
+  for (const auto& [member, expires_at] : members) {
+    transaction.run("INSERT INTO members VALUES (?, ?, ?)", member, source, expires_at);
+  }
+  transaction.commit();
+  return {.added = std::ssize(members) - kept, .removed = replaced - kept};
+}
+
+std::vector<Source> sources(Store& store) {
+  Transaction transaction{store, Transaction::read};
+  SQLite::Statement rows = transaction.query(
+      "SELECT source, sum(expires_at IS NULL OR expires_at > ?) FROM members "
+      "GROUP BY source ORDER BY source",
+      now());
+  std::vector<Source> found;
+  while (rows.executeStep()) {
+    found.push_back({rows.getColumn(0).getString(), rows.getColumn(1).getInt64()});
+  }
+  return found;
+}
+
+bool is_blocked(Transaction& transaction, const std::string& member) {
+  return transaction.finds("SELECT 1 FROM blocked WHERE member = ?", member);
+}
+
+void set_blocked(Transaction& transaction, const std::string& member, bool blocked) {
+  transaction.run(
+      blocked ? "INSERT OR IGNORE INTO blocked VALUES (?)" : "DELETE FROM blocked WHERE member = ?",
+      member);
+}
+
+Claim claim_of(Transaction& transaction, const std::optional<std::string>& handle,
+               const std::string& member) {
+  if (!handle) return Claim::none;
+  // An approval that was cut short may have its commit already, so it holds the handle too.
+  const std::optional<std::int64_t> is_owner = transaction.number(
+      "SELECT member = ?2 FROM handles WHERE handle = ?1 UNION ALL "
+      "SELECT 0 FROM submissions WHERE state = 'publishing' AND github = ?1 AND member != ?2",
+      *handle, member);
+  if (!is_owner) return Claim::first;
+  return *is_owner != 0 ? Claim::own : Claim::taken;
+}
+
+void require_own_handle(Transaction& transaction, const std::optional<std::string>& handle,
+                        const std::string& member) {
+  if (claim_of(transaction, handle, member) != Claim::taken) return;
+  throw Refusal{Problem::handle_taken,
+                "the GitHub handle " + handle.value() +
+                    " belongs to another member; change submitter.github in the results, or have "
+                    "the operator release the handle"};
+}
+
+void grant_handle(Transaction& transaction, const std::string& handle, const std::string& member) {
+  transaction.run("INSERT OR IGNORE INTO handles VALUES (?, ?)", handle, member);
+}
+
+bool release_handle(Store& store, const std::string& handle) {
+  Transaction transaction{store, Transaction::write};
+  const int released = transaction.run("DELETE FROM handles WHERE handle = ?", handle);
+  transaction.commit();
+  return released > 0;
+}
+
+}  // namespace warpgauge::server

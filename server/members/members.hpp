@@ -1,0 +1,54 @@
+// Who may submit, and whose a GitHub handle is. A `member` is the digest of an address.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "server/mail/address.hpp"
+#include "server/members/member_list.hpp"
+#include "server/storage/store.hpp"
+
+namespace warpgauge::server {
+
+enum class Admission { members, anyone };
+
+std::string member_of(const Store& store, const Address& address);
+
+bool may_submit(Transaction& transaction, const std::string& member, Admission admission);
+
+struct SourceChange {
+  std::int64_t added = 0;
+  std::int64_t removed = 0;
+};
+
+/// Makes `list` all that the source holds, in one step.
+SourceChange replace_source(Store& store, const std::string& source, const Subscriptions& list);
+
+struct Source {
+  std::string name;
+  std::int64_t members = 0;
+};
+
+std::vector<Source> sources(Store& store);
+
+bool is_blocked(Transaction& transaction, const std::string& member);
+void set_blocked(Transaction& transaction, const std::string& member, bool blocked);
+
+enum class Claim { none, first, own, taken };
+
+/// What it means that this member's run bears this handle.
+Claim claim_of(Transaction& transaction, const std::optional<std::string>& handle,
+               const std::string& member);
+
+/// Throws Refusal if the handle is another member's.
+void require_own_handle(Transaction& transaction, const std::optional<std::string>& handle,
+                        const std::string& member);
+
+/// Gives a handle to this member unless it has an owner.
+void grant_handle(Transaction& transaction, const std::string& handle, const std::string& member);
+
+/// False if the handle had no owner.
+bool release_handle(Store& store, const std::string& handle);
+
+}  // namespace warpgauge::server

@@ -1,0 +1,46 @@
+#include "server/submissions/published.hpp"
+
+#include <algorithm>
+
+#include "schema/finding.hpp"
+#include "server/log.hpp"
+#include "validator/run_files.hpp"
+
+namespace warpgauge::server {
+
+Marks marks_of(const Results& results) {
+  Marks marks{results.id};
+  for (const auto& [name, suite] : results.suites) {
+    if (suite.samples_digest) marks.insert(*suite.samples_digest);
+  }
+  return marks;
+}
+
+std::optional<std::string> Published::find(const Marks& marks) {
+  const std::lock_guard turn{mutex_};
+  refresh();
+  const auto is_shared = [&marks](const std::string& mark) { return marks.contains(mark); };
+  for (const auto& [path, run] : runs_) {
+    if (std::ranges::any_of(run.marks, is_shared)) return run.id;
+  }
+  return std::nullopt;
+}
+
+void Published::refresh() {
+  if (!folder_) return;
+  decltype(runs_) current;
+  for (const std::filesystem::path& path : find_runs(*folder_)) {
+    if (current.insert(runs_.extract(path)).inserted) continue;
+    try {
+      Findings unknown_suites;
+      const Results results = load_results(path, unknown_suites);
+      current[path] = {results.id, marks_of(results)};
+    } catch (const FormatError& error) {
+      // One damaged file, or one that git is writing just now, must not close the queue.
+      log_warning(std::string{"not checked for duplicates: "} + error.what());
+    }
+  }
+  runs_ = std::move(current);
+}
+
+}  // namespace warpgauge::server

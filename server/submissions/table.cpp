@@ -1,0 +1,153 @@
+#include "server/submissions/table.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "hardware/identity.hpp"
+#include "server/storage/secrets.hpp"
+#include "submit/protocol.hpp"
+#include "support/error.hpp"
+
+namespace warpgauge::server {
+namespace {
+
+constexpr std::array<std::string_view, 6> kStateNames{"queued",   "publishing", "approved",
+                                                      "rejected", "withdrawn",  "removed"};
+
+std::optional<std::string> optional_text(const SQLite::Column& column) {
+  return column.isNull() ? std::nullopt : std::optional{column.getString()};
+}
+
+Submission submission_in(const SQLite::Statement& row) {
+  const auto text = [&row](const char* name) { return row.getColumn(name).getString(); };
+  const SQLite::Column decided_at = row.getColumn("decided_at");
+  return {.number = row.getColumn("number").getInt64(),
+          .id = text("id"),
+          .member = text("member"),
+          .receipt_seed = text("receipt_seed"),
+          .gpu_slug = text("gpu_slug"),
+          .credit = {optional_text(row.getColumn("name")), optional_text(row.getColumn("github")),
+                     optional_text(row.getColumn("platform"))},
+          .state = static_cast<State>(std::ranges::find(kStateNames, text("state")) -
+                                      kStateNames.begin()),
+          .reason = optional_text(row.getColumn("reason")),
+          .removal_requested = row.getColumn("removal_requested").getInt() != 0,
+          .submitted_at = row.getColumn("submitted_at").getInt64(),
+          .decided_at = decided_at.isNull() ? std::nullopt : std::optional{decided_at.getInt64()}};
+}
+
+template <class... Values>
+std::vector<Submission> select(Transaction& transaction, const std::string& condition,
+                               const Values&... values) {
+  SQLite::Statement rows = transaction.query(
+      "SELECT * FROM submissions WHERE " + condition + " ORDER BY number", values...);
+  std::vector<Submission> found;
+  while (rows.executeStep()) found.push_back(submission_in(rows));
+  return found;
+}
+
+std::optional<Submission> latest(std::vector<Submission> found) {
+  if (found.empty()) return std::nullopt;
+  return std::move(found.back());
+}
+
+}  // namespace
+
+std::string_view name_of(State state) {
+  return kStateNames.at(static_cast<std::size_t>(state));
+}
+
+std::string receipt_of(const Store& store, const Submission& submission) {
+  return store.digest("receipt seed", submission.receipt_seed).substr(0, submit::kSecretHexDigits);
+}
+
+std::optional<Submission> find_by_receipt(Transaction& transaction, const std::string& receipt) {
+  return latest(
+      select(transaction, "receipt_digest = ?", transaction.store.digest("receipt", receipt)));
+}
+
+std::optional<Submission> find_by_marks(Transaction& transaction, const Marks& marks) {
+  for (const std::string& mark : marks) {
+    std::optional<Submission> found = latest(
+        select(transaction, "number = (SELECT submission FROM samples WHERE digest = ?)", mark));
+    if (found) return found;
+  }
+  return std::nullopt;
+}
+
+std::optional<Submission> find_by_id(Transaction& transaction, const std::string& id) {
+  return latest(select(transaction, "id = ?", id));
+}
+
+Submission require_by_id(Transaction& transaction, const std::string& id) {
+  std::optional<Submission> found = find_by_id(transaction, id);
+  if (!found) throw Error{"no submission has that id; `review list --all` shows the ids"};
+  return std::move(*found);
+}
+
+std::vector<Submission> all_submissions(Transaction& transaction) {
+  return select(transaction, "true");
+}
+
+std::vector<Submission> submissions_of(Transaction& transaction, const std::string& member) {
+  return select(transaction, "member = ?", member);
+}
+
+std::optional<RunTexts> files_of(Transaction& transaction, const Submission& submission) {
+  SQLite::Statement row =
+      transaction.query("SELECT results, log FROM files WHERE submission = ?", submission.number);
+  if (!row.executeStep()) return std::nullopt;
+  return RunTexts{row.getColumn(0).getString(), row.getColumn(1).getString(),
+                  submission.id + ".json", submission.id + ".raw.txt"};
+}
+
+Submission enqueue(Transaction& transaction, const std::string& member, const Results& results,
+                   const RunTexts& run) {
+  Submission entry{.id = results.id,
+                   .member = member,
+                   .receipt_seed = random_hex(submit::kSecretHexDigits),
+                   .gpu_slug = slug_of(results.gpu.value()),
+                   .credit = results.credit,
+                   .submitted_at = now()};
+  const Store& store = transaction.store;
+  transaction.run(
+      "INSERT INTO submissions (id, member, receipt_seed, receipt_digest, gpu_slug, name, github, "
+      "platform, state, submitted_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'queued', ?)",
+      entry.id, member, entry.receipt_seed, store.digest("receipt", receipt_of(store, entry)),
+      entry.gpu_slug, entry.credit.name, entry.credit.github, entry.credit.platform,
+      entry.submitted_at);
+  entry.number = transaction.number("SELECT last_insert_rowid()").value();
+  transaction.run("INSERT INTO files VALUES (?, ?, ?)", entry.number, run.results, run.log);
+  for (const std::string& mark : marks_of(results)) {
+    transaction.run("INSERT INTO samples VALUES (?, ?)", mark, entry.number);
+  }
+  return entry;
+}
+
+void move_to(Transaction& transaction, Submission& submission, State state,
+             const std::optional<std::string>& reason) {
+  const bool undecided = state == State::queued || state == State::publishing;
+  const std::int64_t number = submission.number;
+  transaction.run("UPDATE submissions SET state = ?, reason = ?, decided_at = ? WHERE number = ?",
+                  std::string{name_of(state)}, reason,
+                  undecided ? std::nullopt : std::optional{now()}, number);
+  if (!undecided && state != State::approved) {
+    transaction.run("DELETE FROM samples WHERE submission = ?", number);
+    transaction.run("UPDATE submissions SET removal_requested = 0 WHERE number = ?", number);
+  }
+  if (state == State::withdrawn || state == State::removed) {
+    transaction.run("DELETE FROM files WHERE submission = ?", number);
+    transaction.run(
+        "UPDATE submissions SET name = NULL, github = NULL, platform = NULL WHERE number = ?",
+        number);
+  }
+  submission = select(transaction, "number = ?", number).at(0);
+}
+
+void request_removal(Transaction& transaction, Submission& submission) {
+  transaction.run("UPDATE submissions SET removal_requested = 1 WHERE number = ?",
+                  submission.number);
+  submission.removal_requested = true;
+}
+
+}  // namespace warpgauge::server

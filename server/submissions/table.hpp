@@ -1,0 +1,72 @@
+// The table of submissions, with their files.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "schema/results.hpp"
+#include "server/clock.hpp"
+#include "server/storage/store.hpp"
+#include "server/submissions/published.hpp"
+#include "validator/run_files.hpp"
+
+namespace warpgauge::server {
+
+///     queued ──► publishing ──► approved ──► removed
+///       ├──► rejected
+///       └──► withdrawn
+///
+/// `publishing` is an approval that has begun, and may or may not have its commit.
+enum class State { queued, publishing, approved, rejected, withdrawn, removed };
+
+std::string_view name_of(State state);
+
+struct Submission {
+  std::int64_t number = 0;
+  std::string id;
+  std::string member;
+  std::string receipt_seed;
+  std::string gpu_slug;
+  Credit credit;
+  State state = State::queued;
+  std::optional<std::string> reason;
+  bool removal_requested = false;
+  UnixTime submitted_at = 0;
+  std::optional<UnixTime> decided_at;
+};
+
+/// It takes the key to compute, so the database alone gives no receipt away.
+std::string receipt_of(const Store& store, const Submission& submission);
+
+std::optional<Submission> find_by_receipt(Transaction& transaction, const std::string& receipt);
+
+/// The queued or approved submission that has one of these marks.
+std::optional<Submission> find_by_marks(Transaction& transaction, const Marks& marks);
+
+/// The latest submission of a run, which is the only one that can be queued or approved.
+std::optional<Submission> find_by_id(Transaction& transaction, const std::string& id);
+
+/// As find_by_id, but throws Error if there is none.
+Submission require_by_id(Transaction& transaction, const std::string& id);
+
+// Oldest first.
+std::vector<Submission> all_submissions(Transaction& transaction);
+std::vector<Submission> submissions_of(Transaction& transaction, const std::string& member);
+
+/// Empty once the run has been withdrawn or removed.
+std::optional<RunTexts> files_of(Transaction& transaction, const Submission& submission);
+
+Submission enqueue(Transaction& transaction, const std::string& member, const Results& results,
+                   const RunTexts& run);
+
+/// A run that leaves the queue or the record frees its samples. Unless it was rejected, and is
+/// archived, its files and its credit are erased too.
+void move_to(Transaction& transaction, Submission& submission, State state,
+             const std::optional<std::string>& reason = std::nullopt);
+
+void request_removal(Transaction& transaction, Submission& submission);
+
+}  // namespace warpgauge::server
