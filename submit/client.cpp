@@ -48,7 +48,7 @@ struct Answer {
   }
 };
 
-Error strange_reply(long status) {
+Error not_our_server(long status) {
   const bool from_proxy = status >= 500;
   return Error{fmt::format("the reply (HTTP {}) is not from a warpgauge server. {}", status,
                            from_proxy ? "It may be down; the same command is safe to repeat"
@@ -77,7 +77,7 @@ Answer answer_in(const Transfer& transfer) {
   try {
     return {transfer.response_code(), parse_json(transfer.received(), "reply")};
   } catch (const FormatError&) {
-    throw strange_reply(transfer.response_code());
+    throw not_our_server(transfer.response_code());
   }
 }
 
@@ -107,7 +107,7 @@ std::string expect(const Answer& answer, const char* key) {
   const std::optional<std::string> value = answer.text(key);
   if (answer.status / 100 == 2 && value) return *value;
   const std::optional<std::string> message = answer.text("message");
-  if (!message || !answer.text("error")) throw strange_reply(answer.status);
+  if (!message || !answer.text("error")) throw not_our_server(answer.status);
   std::string text = "the server refused: " + *message;
   for (const Json& finding : answer.body.value("findings", Json::array())) {
     const auto part = [&finding](const char* name) {
@@ -118,7 +118,7 @@ std::string expect(const Answer& answer, const char* key) {
   throw Error{text};
 }
 
-Standing standing_in(const Answer& answer) {
+SubmissionStatus status_in(const Answer& answer) {
   return {.id = expect(answer, "id"),
           .state = expect(answer, "state"),
           .reason = answer.text("reason"),
@@ -174,20 +174,20 @@ std::optional<std::string> Client::redeem(const std::string& email, const std::s
   return expect(answer, "token");
 }
 
-Standing Client::upload(const std::string& token, const std::string& body) const {
+SubmissionStatus Client::upload(const std::string& token, const std::string& body) const {
   const Answer answer = send(server_, {kSubmissionsRoute, body, token, true});
-  Standing standing = standing_in(answer);
-  standing.receipt = expect(answer, "receipt");
-  standing.repeated = answer.status != kCreated;
-  return standing;
+  SubmissionStatus status = status_in(answer);
+  status.receipt = expect(answer, "receipt");
+  status.repeated = answer.status != kCreated;
+  return status;
 }
 
-Standing Client::status(const std::string& receipt) const {
-  return standing_in(send(server_, {kStatusRoute, std::nullopt, checked_receipt(receipt), true}));
+SubmissionStatus Client::status(const std::string& receipt) const {
+  return status_in(send(server_, {kStatusRoute, std::nullopt, checked_receipt(receipt), true}));
 }
 
-Standing Client::withdraw(const std::string& receipt) const {
-  return standing_in(send(server_, {kWithdrawalsRoute, "", checked_receipt(receipt), true}));
+SubmissionStatus Client::withdraw(const std::string& receipt) const {
+  return status_in(send(server_, {kWithdrawalsRoute, "", checked_receipt(receipt), true}));
 }
 
 }  // namespace warpgauge::submit

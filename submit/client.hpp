@@ -7,8 +7,8 @@
 
 namespace warpgauge::submit {
 
-/// Where a submission stands, in the server's words.
-struct Standing {
+/// The state of a submission, as the server reported it.
+struct SubmissionStatus {
   std::string id;
   std::string state;  ///< "queued", "approved", "rejected", "withdrawn" or "removed".
   std::optional<std::string> reason;
@@ -33,11 +33,11 @@ class Client {
   /// The token for one upload. Empty if the code is wrong.
   [[nodiscard]] std::optional<std::string> redeem(const std::string& email,
                                                   const std::string& code) const;
-  [[nodiscard]] Standing upload(const std::string& token, const std::string& body) const;
+  [[nodiscard]] SubmissionStatus upload(const std::string& token, const std::string& body) const;
 
   // Both throw UsageError for a text that is not shaped like a receipt.
-  [[nodiscard]] Standing status(const std::string& receipt) const;
-  [[nodiscard]] Standing withdraw(const std::string& receipt) const;
+  [[nodiscard]] SubmissionStatus status(const std::string& receipt) const;
+  [[nodiscard]] SubmissionStatus withdraw(const std::string& receipt) const;
 
  private:
   std::string server_;

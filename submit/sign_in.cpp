@@ -27,7 +27,7 @@ std::string ask(const char* what) {
 }
 
 /// Only the digits count, since a code may be typed in groups or pasted with what surrounds it.
-/// A slip of length is caught here, where it costs no try.
+/// A code of the wrong length is refused here, so that it does not use up one of the tries.
 std::string ask_for_code() {
   while (true) {
     std::string code = ask("code");

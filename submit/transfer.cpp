@@ -59,7 +59,7 @@ Transfer::Transfer(const Url& url, std::chrono::seconds limit)
   set(CURLOPT_TIMEOUT, static_cast<long>(limit.count()));
   set(CURLOPT_WRITEFUNCTION, receive);
   set(CURLOPT_WRITEDATA, &received_);
-  // Loopback may be spoken to in plain text, which must not leave the machine through a proxy.
+  // A request to loopback may be unencrypted, so it must not leave the machine through a proxy.
   if (url.loopback) set(CURLOPT_NOPROXY, "*");
   if (const char* const authorities = std::getenv("SSL_CERT_FILE")) {
     set(CURLOPT_CAINFO, authorities);

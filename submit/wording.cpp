@@ -37,10 +37,10 @@ std::string disclosure_text(const RunTexts& run, const Results& results) {
   return text + "Your email address is not published.\n";
 }
 
-std::string standing_text(const Standing& standing) {
-  std::string text = standing.id + ": " + standing.state;
-  if (standing.reason) text += ": " + *standing.reason;
-  if (standing.removal_requested) text += "; the reviewer has been asked to remove it";
+std::string status_text(const SubmissionStatus& status) {
+  std::string text = status.id + ": " + status.state;
+  if (status.reason) text += ": " + *status.reason;
+  if (status.removal_requested) text += "; the reviewer has been asked to remove it";
   return text + "\n";
 }
 

@@ -12,6 +12,6 @@ namespace warpgauge::submit {
 std::string disclosure_text(const RunTexts& run, const Results& results);
 
 /// One line, such as "2026-01-31-0123456789ab: rejected: the GPU was busy".
-std::string standing_text(const Standing& standing);
+std::string status_text(const SubmissionStatus& status);
 
 }  // namespace warpgauge::submit

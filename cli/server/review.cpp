@@ -33,15 +33,15 @@ void list(Store& store, const Flags& flags) {
     return all_submissions(transaction);
   }();
   if (!flags.all) std::erase_if(submissions, std::not_fn(awaits_review));
-  std::vector<Dossier> dossiers(submissions.size());
-  parallel_for(dossiers.size(), [&](std::size_t index) {
-    Dossier& dossier = dossiers[index] = dossier_of(store, submissions[index]);
-    if (dossier.validation) dossier.validation->results.reset();
+  std::vector<ReviewSummary> summaries(submissions.size());
+  parallel_for(summaries.size(), [&](std::size_t index) {
+    ReviewSummary& summary = summaries[index] = summary_of(store, submissions[index]);
+    if (summary.validation) summary.validation->results.reset();
   });
-  std::cout << (flags.json ? queue_json(dossiers) : queue_text(dossiers));
+  std::cout << (flags.json ? queue_json(summaries) : queue_text(summaries));
 }
 
-/// Line by line, since a log is a stranger's text and this may be a terminal.
+/// Each line is cleaned of control characters, since the log is untrusted text for a terminal.
 void show_log(const std::optional<RunTexts>& run) {
   if (!run) throw Error{"its files were erased when it was withdrawn or removed"};
   for (const std::string& line : split(trimmed(run->log), '\n'))
@@ -56,12 +56,12 @@ void show(Store& store, const Flags& flags) {
     submission = require_by_id(transaction, flags.id);
     if (flags.log) return show_log(files_of(transaction, submission));
   }
-  const Dossier dossier = dossier_of(store, submission);
+  const ReviewSummary summary = summary_of(store, submission);
   std::optional<Assessment> assessment;
-  if (dossier.validation && dossier.validation->valid()) {
-    assessment = assess(dossier.validation->results.value(), results_directory(flags.results));
+  if (summary.validation && summary.validation->valid()) {
+    assessment = assess(summary.validation->results.value(), results_directory(flags.results));
   }
-  std::cout << (flags.json ? dossier_json(dossier, assessment) : dossier_text(dossier, assessment));
+  std::cout << (flags.json ? summary_json(summary, assessment) : summary_text(summary, assessment));
 }
 
 Review review_of(Store& store, const Flags& flags) {

@@ -29,28 +29,28 @@ std::string validation_summary(const Validation& validation) {
 }
 
 /// All that a reviewer must not overlook, in few words.
-std::string notes_on(const Dossier& dossier) {
-  const Submission& submission = dossier.submission;
+std::string notes_on(const ReviewSummary& summary) {
+  const Submission& submission = summary.submission;
   std::vector<std::string> notes{std::string{name_of(submission.state)}};
   if (submission.reason) notes.back() += ": " + *submission.reason;
   if (submission.state == State::publishing) notes.emplace_back("repeat `review approve`");
   if (submission.removal_requested) notes.emplace_back("REMOVAL REQUESTED");
-  if (dossier.validation) notes.push_back(validation_summary(*dossier.validation));
-  if (dossier.claim == Claim::first) notes.emplace_back("first claim of its handle");
-  if (dossier.claim == Claim::taken) notes.emplace_back("the handle is ANOTHER MEMBER'S");
-  if (dossier.blocked) notes.emplace_back("the member is BLOCKED");
+  if (summary.validation) notes.push_back(validation_summary(*summary.validation));
+  if (summary.claim == HandleClaim::first) notes.emplace_back("first claim of its handle");
+  if (summary.claim == HandleClaim::taken) notes.emplace_back("the handle is ANOTHER MEMBER'S");
+  if (summary.blocked) notes.emplace_back("the member is BLOCKED");
   return joined(notes, "; ");
 }
 
-std::int64_t own_peers(const Dossier& dossier, const Assessment& assessment) {
-  return std::ranges::count_if(dossier.others, [&assessment](const Submission& other) {
+std::int64_t own_peers(const ReviewSummary& summary, const Assessment& assessment) {
+  return std::ranges::count_if(summary.others, [&assessment](const Submission& other) {
     return other.state == State::approved && std::ranges::count(assessment.peer_ids, other.id) > 0;
   });
 }
 
-std::string history_of(const Dossier& dossier) {
+std::string history_of(const ReviewSummary& summary) {
   std::map<State, int> counts;
-  for (const Submission& other : dossier.others) ++counts[other.state];
+  for (const Submission& other : summary.others) ++counts[other.state];
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [state, count] : counts)
@@ -58,15 +58,15 @@ std::string history_of(const Dossier& dossier) {
   return parts.empty() ? "no other submission" : "other submissions: " + joined(parts, ", ");
 }
 
-Table facts_table(const Dossier& dossier) {
-  const Submission& submission = dossier.submission;
+Table facts_table(const ReviewSummary& summary) {
+  const Submission& submission = summary.submission;
   Table table{{{"", Align::left}, {"", Align::left}},
-              {{"Notes", notes_on(dossier)},
+              {{"Notes", notes_on(summary)},
                {"Submitted", time_text(submission.submitted_at)},
                {"Credit", credit_label(submission.credit).value_or("anonymous")},
                {"Platform", submission.credit.platform.value_or("not given")},
-               {"Member", history_of(dossier)}}};
-  for (const Submission& other : dossier.others) {
+               {"Member", history_of(summary)}}};
+  for (const Submission& other : summary.others) {
     if (other.id != submission.id) continue;
     table.rows.push_back(
         {"Sent before", fmt::format("{}, {}: {}", time_text(other.submitted_at),
@@ -150,12 +150,12 @@ Json json_of(const Submission& submission) {
       {"platform", or_null(submission.credit.platform)}};
 }
 
-Json json_of(const Dossier& dossier) {
+Json json_of(const ReviewSummary& summary) {
   constexpr std::array kClaims{"none", "first", "own", "taken"};
-  Json json = json_of(dossier.submission);
-  json["handle_claim"] = kClaims.at(static_cast<std::size_t>(dossier.claim));
-  json["member_blocked"] = dossier.blocked;
-  json["validation"] = dossier.validation ? to_json(*dossier.validation) : Json();
+  Json json = json_of(summary.submission);
+  json["handle_claim"] = kClaims.at(static_cast<std::size_t>(summary.claim));
+  json["member_blocked"] = summary.blocked;
+  json["validation"] = summary.validation ? to_json(*summary.validation) : Json();
   return json;
 }
 
@@ -168,51 +168,53 @@ Json list_of(const std::vector<T>& items) {
 
 }  // namespace
 
-std::string queue_text(const std::vector<Dossier>& dossiers) {
-  if (dossiers.empty()) return "Nothing awaits review.\n";
+std::string queue_text(const std::vector<ReviewSummary>& summaries) {
+  if (summaries.empty()) return "Nothing awaits review.\n";
   Table table{{{"Id", Align::left}, {"Run", Align::left}}};
-  for (const Dossier& dossier : dossiers) {
-    const Submission& submission = dossier.submission;
+  for (const ReviewSummary& summary : summaries) {
+    const Submission& submission = summary.submission;
     table.rows.push_back(
         {submission.id, fmt::format("{}, from {}", submission.gpu_slug,
                                     credit_label(submission.credit).value_or("anonymous"))});
-    table.rows.push_back({"", notes_on(dossier)});
+    table.rows.push_back({"", notes_on(summary)});
   }
   return table_text(table);
 }
 
-std::string queue_json(const std::vector<Dossier>& dossiers) {
-  return pretty({{"submissions", list_of(dossiers)}});
+std::string queue_json(const std::vector<ReviewSummary>& summaries) {
+  return pretty({{"submissions", list_of(summaries)}});
 }
 
-std::string dossier_text(const Dossier& dossier, const std::optional<Assessment>& assessment) {
-  const Submission& submission = dossier.submission;
-  Table facts = facts_table(dossier);
-  if (assessment) add_machine(facts, dossier.validation.value().results.value());
+std::string summary_text(const ReviewSummary& summary,
+                         const std::optional<Assessment>& assessment) {
+  const Submission& submission = summary.submission;
+  Table facts = facts_table(summary);
+  if (assessment) add_machine(facts, summary.validation.value().results.value());
   Document document{Heading{1, submission.id + " on " + submission.gpu_slug}, facts};
-  if (!dossier.validation) return document_text(document);
-  add_findings(document, "Errors", dossier.validation->errors);
-  add_findings(document, "Warnings", dossier.validation->warnings);
+  if (!summary.validation) return document_text(document);
+  add_findings(document, "Errors", summary.validation->errors);
+  add_findings(document, "Warnings", summary.validation->warnings);
   if (assessment) {
     document.insert(
         document.end(),
-        {Heading{3, "Conditions"}, conditions_table(dossier.validation->results.value()),
+        {Heading{3, "Conditions"}, conditions_table(summary.validation->results.value()),
          Heading{3, fmt::format("Against {} of this GPU, {} of them this member's",
                                 count_text(std::ssize(assessment->peer_ids), "earlier run"),
-                                own_peers(dossier, *assessment))},
+                                own_peers(summary, *assessment))},
          comparison_table(*assessment), Paragraph{assessment->reason}});
   }
   document.emplace_back(Paragraph{"The raw log: review show " + submission.id + " --log"});
   return document_text(document);
 }
 
-std::string dossier_json(const Dossier& dossier, const std::optional<Assessment>& assessment) {
-  Json json = json_of(dossier);
-  json["member_submissions"] = list_of(dossier.others);
-  json["results"] = assessment ? to_json(dossier.validation.value().results.value()) : Json();
+std::string summary_json(const ReviewSummary& summary,
+                         const std::optional<Assessment>& assessment) {
+  Json json = json_of(summary);
+  json["member_submissions"] = list_of(summary.others);
+  json["results"] = assessment ? to_json(summary.validation.value().results.value()) : Json();
   json["comparison"] = assessment ? Json::parse(assessment_json(*assessment)) : Json();
   json["earlier_runs"] = assessment ? Json{{"count", assessment->peer_ids.size()},
-                                           {"by_member", own_peers(dossier, *assessment)}}
+                                           {"by_member", own_peers(summary, *assessment)}}
                                     : Json();
   return pretty(json);
 }

@@ -10,13 +10,13 @@
 
 namespace warpgauge::cli {
 
-std::string queue_text(const std::vector<server::Dossier>& dossiers);
-std::string queue_json(const std::vector<server::Dossier>& dossiers);
+std::string queue_text(const std::vector<server::ReviewSummary>& summaries);
+std::string queue_json(const std::vector<server::ReviewSummary>& summaries);
 
 // The assessment is of a run that is still valid, against the published runs of its GPU.
-std::string dossier_text(const server::Dossier& dossier,
+std::string summary_text(const server::ReviewSummary& summary,
                          const std::optional<Assessment>& assessment);
-std::string dossier_json(const server::Dossier& dossier,
+std::string summary_json(const server::ReviewSummary& summary,
                          const std::optional<Assessment>& assessment);
 
 }  // namespace warpgauge::cli

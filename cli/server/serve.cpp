@@ -72,27 +72,27 @@ std::optional<fs::path> published_folder(const std::optional<std::string>& given
   }
 }
 
-std::unique_ptr<Carrier> trial_carrier(const fs::path& outbox) {
+std::unique_ptr<MailSender> trial_sender(const fs::path& outbox) {
   log_warning("TRIAL MODE: NO MAIL IS SENT. Addresses and codes are written to files in " +
               outbox.string() + ". For real use, add --smtp URL");
-  return outbox_carrier(outbox);
+  return outbox_sender(outbox);
 }
 
 Exit serve(const Flags& flags) {
-  // With no one left to read the log, the server goes on.
+  // The server keeps running if the program that reads its log has ended.
   std::signal(SIGPIPE, SIG_IGN);
   const HttpOptions options = http_options(flags);
-  const Address sender = required(Address::parse(flags.mail_from),
-                                  "--mail-from takes one address, such as codes@example.org");
-  std::unique_ptr<Carrier> carrier;
+  const Address from = required(Address::parse(flags.mail_from),
+                                "--mail-from takes one address, such as codes@example.org");
+  std::unique_ptr<MailSender> sender;
   if (flags.smtp) {
-    carrier = smtp_carrier(
+    sender = smtp_sender(
         {*flags.smtp, environment("WARPGAUGE_SMTP_USER"), environment("WARPGAUGE_SMTP_PASSWORD")},
-        sender);
+        from);
   }
-  Published published{published_folder(flags.results)};
+  PublishedRuns published{published_folder(flags.results)};
   Store store{flags.data, Store::IfMissing::create};
-  MailQueue mail{carrier ? std::move(carrier) : trial_carrier(store.folder() / "outbox")};
+  MailQueue mail{sender ? std::move(sender) : trial_sender(store.folder() / "outbox")};
   if (!flags.open && sources(store).empty()) {
     log_warning("there are no members yet; use `members import`, or --open to admit anyone");
   }
@@ -102,7 +102,7 @@ Exit serve(const Flags& flags) {
   const Api api{store,
                 published,
                 mail,
-                sender,
+                from,
                 flags.open ? Admission::anyone : Admission::members,
                 flags.client_limit};
   serve_http(options, routes_of(api), [](const Endpoint& endpoint) {

@@ -15,7 +15,7 @@ struct Flags {
   bool json = false;
 };
 
-using Request = submit::Standing (submit::Client::*)(const std::string& receipt) const;
+using Request = submit::SubmissionStatus (submit::Client::*)(const std::string& receipt) const;
 
 Command receipt_command(const std::string& name, std::string summary, Request request) {
   const auto flags = std::make_shared<Flags>();
@@ -26,9 +26,9 @@ Command receipt_command(const std::string& name, std::string summary, Request re
                          server_parameter(&flags->server),
                          {"--json", "Print the state as JSON", &flags->json}},
           .run = [flags, request] {
-            const submit::Standing standing =
+            const submit::SubmissionStatus status =
                 (submit::Client{flags->server}.*request)(flags->receipt);
-            std::cout << (flags->json ? standing.json : standing_text(standing));
+            std::cout << (flags->json ? status.json : status_text(status));
             return Exit::fine;
           }};
 }

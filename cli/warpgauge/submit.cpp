@@ -39,10 +39,10 @@ std::string disclose(const fs::path& results_path, std::ostream& out) {
 void submit_run(const fs::path& results_path, const submit::Client& client,
                 std::optional<std::string>& email, bool as_json) {
   const std::string body = disclose(results_path, as_json ? std::cerr : std::cout);
-  const submit::Standing standing = client.upload(submit::sign_in(client, email), body);
-  if (standing.repeated) std::cerr << "You had submitted this run already.\n";
-  std::cout << (as_json ? standing.json
-                        : standing_text(standing) + "Receipt: " + standing.receipt.value() + "\n")
+  const submit::SubmissionStatus status = client.upload(submit::sign_in(client, email), body);
+  if (status.repeated) std::cerr << "You had submitted this run already.\n";
+  std::cout << (as_json ? status.json
+                        : status_text(status) + "Receipt: " + status.receipt.value() + "\n")
             << std::flush;
   std::cerr << "Keep the receipt to yourself: whoever has it can withdraw the run. To follow it:\n"
             << "  warpgauge status RECEIPT --server " << printable(client.server()) << '\n';

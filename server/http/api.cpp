@@ -22,8 +22,7 @@ constexpr unsigned kUnauthorized = 401;
 constexpr unsigned kUnavailable = 503;
 constexpr std::int64_t kRetrySoonSeconds = 5;
 
-/// The HTTP status and the name.
-std::pair<unsigned, const char*> wire_form(Problem problem) {
+std::pair<unsigned, const char*> status_and_name(Problem problem) {
   // clang-format off
   switch (problem) {
     case Problem::bad_request:       return {400, "bad_request"};
@@ -51,7 +50,7 @@ std::pair<unsigned, const char*> wire_form(Problem problem) {
 }
 
 Reply refusal_reply(const Refusal& refusal) {
-  const auto [status, name] = wire_form(refusal.problem);
+  const auto [status, name] = status_and_name(refusal.problem);
   Json body{{"error", name}, {"message", refusal.what()}};
   if (!refusal.findings.empty()) {
     body["findings"] = to_json(Validation{.errors = refusal.findings}).at("errors");
@@ -102,8 +101,8 @@ Caller caller_of(const Api& api, const Request& request) {
   return {request.client, api.client_limit_per_day};
 }
 
-Json standing_of(const Submission& submission) {
-  // An approval counts only once it is complete.
+Json status_json(const Submission& submission) {
+  // The member is not told of an approval until it is complete.
   const State state = submission.state == State::publishing ? State::queued : submission.state;
   return {{"id", submission.id},
           {"gpu", submission.gpu_slug},
@@ -123,7 +122,7 @@ Reply health(const Api& api, Request&) {
 
 Reply request_code(const Api& api, Request& request) {
   const Address address = address_in(strings_in(request, {"email"}).front());
-  // Said to everyone alike, before it can cost anyone a request.
+  // Members and strangers get the same refusal, and it does not count against their limits.
   if (api.mail.is_down()) {
     api.mail.post(std::nullopt);
     throw Refusal{Problem::mail_unavailable, "no mail can be sent just now; try again later"};
@@ -132,36 +131,37 @@ Reply request_code(const Api& api, Request& request) {
   return {.status = kAccepted,
           .json = pretty({{"expires_at", time_text(code.expires_at)}}),
           .afterwards = [&api, address, code] {
-            Letter letter = code_letter(api.sender, address, code.secret, code.expires_at);
-            api.mail.post(code.to_be_mailed ? std::optional{std::move(letter)} : std::nullopt);
+            Mail mail = code_mail(api.from, address, code.secret, code.expires_at);
+            api.mail.post(code.to_be_mailed ? std::optional{std::move(mail)} : std::nullopt);
           }};
 }
 
 Reply redeem(const Api& api, Request& request) {
   std::vector<std::string> fields = strings_in(request, {"email", "code"});
   std::erase(fields[1], ' ');
-  const Issued token = redeem_code(api.store, address_in(fields[0]), fields[1],
-                                   caller_of(api, request), api.admission);
+  const IssuedSecret token = redeem_code(api.store, address_in(fields[0]), fields[1],
+                                         caller_of(api, request), api.admission);
   return {kCreated, pretty({{"token", token.secret}, {"expires_at", time_text(token.expires_at)}})};
 }
 
 Reply upload(const Api& api, Request& request) {
   std::vector<std::string> files = strings_in(request, {"results", "log"});
-  const Entry entry = enter(api.store, api.published, request.bearer, caller_of(api, request),
-                            {std::move(files[0]), std::move(files[1])});
-  Json body = standing_of(entry.submission);
-  body["receipt"] = receipt_of(api.store, entry.submission);
-  if (entry.repeated) return {.json = pretty(body)};
-  log_info("queued " + entry.submission.id);
+  const AcceptedUpload accepted =
+      accept_upload(api.store, api.published, request.bearer, caller_of(api, request),
+                    {std::move(files[0]), std::move(files[1])});
+  Json body = status_json(accepted.submission);
+  body["receipt"] = receipt_of(api.store, accepted.submission);
+  if (accepted.repeated) return {.json = pretty(body)};
+  log_info("queued " + accepted.submission.id);
   return {kCreated, pretty(body)};
 }
 
 Reply status(const Api& api, Request& request) {
-  return {.json = pretty(standing_of(look_up(api.store, request.bearer)))};
+  return {.json = pretty(status_json(look_up(api.store, request.bearer)))};
 }
 
 Reply withdrawal(const Api& api, Request& request) {
-  return {.json = pretty(standing_of(withdraw(api.store, request.bearer)))};
+  return {.json = pretty(status_json(withdraw(api.store, request.bearer)))};
 }
 
 }  // namespace

@@ -12,9 +12,9 @@ namespace warpgauge::server {
 
 struct Api {
   Store& store;
-  Published& published;
+  PublishedRuns& published;
   MailQueue& mail;
-  Address sender;
+  Address from;
   Admission admission = Admission::members;
   std::int64_t client_limit_per_day = 0;
 };

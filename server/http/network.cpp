@@ -39,7 +39,7 @@ bool IpAddress::is_loopback() const {
   return is_v4() ? bytes_[kMappedPrefix.size()] == IN_LOOPBACKNET : *this == parse("::1");
 }
 
-std::string IpAddress::subscriber() const {
+std::string IpAddress::limit_key() const {
   IpAddress network = *this;
   if (!is_v4()) std::fill(network.bytes_.begin() + kSubscriberBytes, network.bytes_.end(), 0);
   return network.text();

@@ -15,8 +15,8 @@ class IpAddress {
 
   [[nodiscard]] std::string text() const;
   [[nodiscard]] bool is_loopback() const;
-  /// Whom limits are counted for: an IPv4 address, or the /64 that one IPv6 subscriber is given.
-  [[nodiscard]] std::string subscriber() const;
+  /// What rate limits are counted for: an IPv4 address, or the /64 that one IPv6 customer is given.
+  [[nodiscard]] std::string limit_key() const;
 
   bool operator==(const IpAddress&) const = default;
 

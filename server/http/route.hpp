@@ -1,4 +1,4 @@
-// Where the API meets the HTTP server, in terms that need neither Beast nor JSON.
+// The interface between the HTTP server and the API. It includes neither Beast nor a JSON library.
 #pragma once
 
 #include <exception>

@@ -39,7 +39,7 @@ using Header = http::request_header<>;
 constexpr std::uint32_t kLargestHeaderBytes = 8192;
 constexpr std::size_t kLargestSmallBodyBytes = 2048;
 constexpr std::size_t kBufferBytes = 65'536;
-constexpr std::size_t kUploadRoomBytes = 64'000'000;
+constexpr std::size_t kUploadMemoryBytes = 64'000'000;
 constexpr std::size_t kWorkers = 2;
 constexpr std::size_t kUploadWorkers = 2;
 constexpr int kUploadTimeouts = 12;
@@ -62,14 +62,14 @@ bool came_through_proxy(const Header& header) {
                              [&header](const char* name) { return header.count(name) > 0; });
 }
 
-/// A proxy appends the peer that it saw. Whatever stands before that is the client's own word.
+/// The last address, which the proxy added. Any earlier one came from the client and may be false.
 std::optional<IpAddress> forwarded_for(const Header& header) {
   const auto [first, last] = header.equal_range("X-Forwarded-For");
   if (first == last) return std::nullopt;
   return IpAddress::parse(split(text_of(std::prev(last)->value()), ',').back());
 }
 
-std::string wire_text(const Reply& reply, bool with_body) {
+std::string response_text(const Reply& reply, bool with_body) {
   std::string text = fmt::format(
       "HTTP/1.1 {} {}\r\nContent-Type: application/json\r\nContent-Length: {}\r\n"
       "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\nConnection: close\r\n",
@@ -83,8 +83,8 @@ Reply refusal(Problem problem, const std::string& message) {
   return reply_to(std::make_exception_ptr(Refusal{problem, message}));
 }
 
-/// Bounds the bytes of uploads in memory. Those that do not fit wait their turn, unread.
-class UploadRoom {
+/// Bounds the bytes of uploads in memory. An upload that does not fit waits, unread.
+class UploadMemory {
  public:
   void take(std::size_t bytes, std::function<void()> then) {
     waiting_.emplace_back(bytes, std::move(then));
@@ -102,7 +102,7 @@ class UploadRoom {
   }
 
  private:
-  std::size_t free_bytes_ = kUploadRoomBytes;
+  std::size_t free_bytes_ = kUploadMemoryBytes;
   std::deque<std::pair<std::size_t, std::function<void()>>> waiting_;
 };
 
@@ -113,7 +113,7 @@ struct Shared {
   const HttpOptions& options;
   const std::vector<Route>& routes;
   std::list<Connection*> connections;  ///< Oldest first.
-  UploadRoom room;
+  UploadMemory upload_memory;
   Clock::time_point stop_deadline = Clock::time_point::max();
   asio::io_context io{1};
   asio::thread_pool workers{kWorkers};
@@ -139,7 +139,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     http::async_read_header(socket_, buffer_, parser_, then(&Connection::route));
   }
 
-  /// Idle is a connection that has no upload under way and is owed no answer.
+  /// A connection is idle if it has no upload under way and is not waiting for a reply.
   bool close_if_idle() {
     if (!idle_ || !socket_.is_open()) return false;
     ErrorCode ignored;
@@ -165,7 +165,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   Then then(Step step) { return {shared_from_this(), step}; }
 
-  /// At the deadline, reading ends as if the client had stopped, which leaves a way to reply.
+  /// At the deadline only the reading side is shut down, so that a reply can still be sent.
   void expire_in(Clock::duration span) {
     timer_.expires_at(std::min(Clock::now() + span, shared_.stop_deadline));
     timer_.async_wait([weak = weak_from_this()](ErrorCode error) {
@@ -201,19 +201,19 @@ class Connection : public std::enable_shared_from_this<Connection> {
     }
     if (parser_.content_length().value_or(0) > body_limit())
       return refuse_unread(http::error::body_limit);
-    request_ = {bearer_in(header), client_address().subscriber()};
+    request_ = {bearer_in(header), client_address().limit_key()};
     if (!route_->admit) return read_body();
     idle_ = false;
-    timer_.cancel();  // The wait for admission and room is not the client's doing.
+    timer_.cancel();  // Waiting for the token check and for memory is not the client's delay.
     work_on(
-        shared_.workers, [this] { route_->admit(request_); }, &Connection::wait_for_room);
+        shared_.workers, [this] { route_->admit(request_); }, &Connection::wait_for_memory);
   }
 
-  void wait_for_room(ErrorCode) {
+  void wait_for_memory(ErrorCode) {
     if (reply_) return send_reply({});
     const std::size_t bytes = parser_.content_length().value_or(body_limit());
-    shared_.room.take(bytes, [self = shared_from_this(), bytes] {
-      self->room_bytes_ = bytes;
+    shared_.upload_memory.take(bytes, [self = shared_from_this(), bytes] {
+      self->reserved_bytes_ = bytes;
       self->buffer_.reserve(kBufferBytes);
       self->expire_in(kUploadTimeouts * self->shared_.options.timeout);
       self->read_body();
@@ -246,7 +246,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       } catch (...) {
         reply_ = reply_to(std::current_exception());
       }
-      // Moved, so that the connection never ends on a worker.
+      // `resume` owns the connection. It is moved, so that no worker runs the destructor.
       asio::post(pending.get_executor(), [resume = std::move(resume)] { resume({}); });
     });
   }
@@ -274,11 +274,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void send_reply(ErrorCode) {
     std::string{}.swap(request_.body);
-    shared_.room.give_back(std::exchange(room_bytes_, 0));
+    shared_.upload_memory.give_back(std::exchange(reserved_bytes_, 0));
     // Only a route's own path is logged: a stray one may hold an address or a receipt.
     log_info(fmt::format("{} {} {} ms", route_ ? route_->path : "-", reply_.value().status,
                          (Clock::now() - started_) / 1ms));
-    outgoing_ = wire_text(reply_.value(), !is_head());
+    outgoing_ = response_text(reply_.value(), !is_head());
     expire_in(shared_.options.timeout);
     asio::async_write(socket_, asio::buffer(outgoing_), then(&Connection::finish));
   }
@@ -292,7 +292,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     drain(error);
   }
 
-  /// Closing with a request half read would reset the connection, and lose the client the reply.
+  /// Reads and drops the rest of the request. Closing with unread bytes would reset the connection,
+  /// and the client would lose the reply.
   void drain(ErrorCode error) {
     if (error || is_late()) return;
     buffer_.clear();
@@ -329,7 +330,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool idle_ = true;
   Clock::time_point started_;
   const Route* route_ = nullptr;
-  std::size_t room_bytes_ = 0;
+  std::size_t reserved_bytes_ = 0;
   Request request_;
   std::optional<Reply> reply_;
   std::string outgoing_;
@@ -362,7 +363,7 @@ class Listener {
     acceptor_.async_accept([this](ErrorCode error, Socket socket) {
       if (!acceptor_.is_open()) return;
       if (!error) {
-        welcome(std::move(socket));
+        start_connection(std::move(socket));
         return accept();
       }
       log_error("cannot accept a connection: " + error.message());
@@ -371,8 +372,8 @@ class Listener {
     });
   }
 
-  /// At the limit the oldest idle connection makes way, so that idling cannot lock anyone out.
-  void welcome(Socket socket) {
+  /// At the limit the oldest idle connection is closed, so that idle clients cannot block others.
+  void start_connection(Socket socket) {
     if (shared_.connections.size() < shared_.options.most_connections ||
         std::ranges::any_of(shared_.connections, &Connection::close_if_idle)) {
       std::make_shared<Connection>(shared_, std::move(socket))->read_header();
@@ -394,7 +395,7 @@ class Listener {
   Timer pause_;
   asio::signal_set signals_;
   const std::string busy_ =
-      wire_text(refusal(Problem::busy, "it has too many connections; try again"), true);
+      response_text(refusal(Problem::busy, "it has too many connections; try again"), true);
 };
 
 }  // namespace

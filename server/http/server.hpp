@@ -13,12 +13,12 @@ namespace warpgauge::server {
 
 struct HttpOptions {
   Endpoint listen;
-  /// The one peer whose X-Forwarded-For is believed.
+  /// The only address from which the X-Forwarded-For header is trusted.
   std::optional<IpAddress> trusted_proxy;
   /// Refuses whatever has come through a proxy.
   bool local_only = false;
   std::size_t most_connections = 0;
-  /// For a request to arrive, and for its reply to leave. An upload has twelve times as long.
+  /// The time allowed to receive a request, or to send a reply. An upload gets 12 times as much.
   std::chrono::seconds timeout{};
 };
 

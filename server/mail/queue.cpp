@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t kMostLetters = 10'000;
+constexpr std::size_t kMostWaitingMails = 10'000;
 constexpr std::chrono::milliseconds kShortestPause = 500ms;
 constexpr std::chrono::seconds kFirstPause = 1s;
 constexpr std::chrono::seconds kLongestPause = 60s;
@@ -19,55 +19,55 @@ constexpr std::chrono::seconds kStopGrace = 3s;
 
 }  // namespace
 
-MailQueue::MailQueue(std::unique_ptr<Carrier> carrier)
-    : carrier_(std::move(carrier)), worker_(std::async(std::launch::async, [this] { work(); })) {}
+MailQueue::MailQueue(std::unique_ptr<MailSender> sender)
+    : sender_(std::move(sender)), worker_(std::async(std::launch::async, [this] { work(); })) {}
 
 MailQueue::~MailQueue() {
   {
-    const std::lock_guard turn{mutex_};
+    const std::lock_guard lock{mutex_};
     stopping_ = true;
   }
   wake_.notify_one();
   worker_.wait_for(kStopGrace);
-  carrier_->abandoned = true;
+  sender_->abandoned = true;
 }
 
-void MailQueue::post(std::optional<Letter> letter) {
+void MailQueue::post(std::optional<Mail> mail) {
   {
-    const std::lock_guard turn{mutex_};
-    if (letter && posted_.size() < kMostLetters) posted_.push_back(std::move(*letter));
+    const std::lock_guard lock{mutex_};
+    if (mail && posted_.size() < kMostWaitingMails) posted_.push_back(std::move(*mail));
     requested_ = true;
   }
   wake_.notify_one();
 }
 
 void MailQueue::work() {
-  std::deque<Letter> letters;
+  std::deque<Mail> mails;
   std::chrono::seconds pause = kFirstPause;
-  std::unique_lock turn{mutex_};
+  std::unique_lock lock{mutex_};
   const auto is_called = [this] { return requested_ || stopping_; };
-  for (bool last_round = false; !last_round; turn.lock()) {
-    if (down_ || !letters.empty()) {
+  for (bool last_round = false; !last_round; lock.lock()) {
+    if (down_ || !mails.empty()) {
       // However many requests come, a mail server in trouble hears from us twice a second at most.
-      wake_.wait_for(turn, kShortestPause, [this] { return stopping_; });
-      wake_.wait_for(turn, pause, is_called);
+      wake_.wait_for(lock, kShortestPause, [this] { return stopping_; });
+      wake_.wait_for(lock, pause, is_called);
       pause = std::min(2 * pause, kLongestPause);
     } else {
       pause = kFirstPause;
-      wake_.wait(turn, is_called);
+      wake_.wait(lock, is_called);
     }
     last_round = stopping_;
     requested_ = false;
-    std::ranges::move(std::exchange(posted_, {}), std::back_inserter(letters));
-    turn.unlock();
+    std::ranges::move(std::exchange(posted_, {}), std::back_inserter(mails));
+    lock.unlock();
     if (!last_round) probe();
-    if (!down_) deliver(letters);
+    if (!down_) deliver(mails);
   }
-  if (!letters.empty()) log_warning(std::to_string(letters.size()) + " codes were never mailed");
+  if (!mails.empty()) log_warning(std::to_string(mails.size()) + " codes were never mailed");
 }
 
 void MailQueue::probe() {
-  const std::optional<MailFault> fault = carrier_->probe();
+  const std::optional<MailFault> fault = sender_->probe();
   if (down_.exchange(fault.has_value()) == fault.has_value()) return;
   if (fault) {
     log_error("mail is down: " + fault->cause + "; check --smtp and its credentials");
@@ -76,11 +76,11 @@ void MailQueue::probe() {
   }
 }
 
-void MailQueue::deliver(std::deque<Letter>& letters) {
-  std::erase_if(letters, [](const Letter& letter) { return letter.expires_at <= now(); });
-  std::erase_if(letters, [this](const Letter& letter) {
-    if (carrier_->abandoned) return false;
-    const std::optional<MailFault> fault = carrier_->deliver(letter);
+void MailQueue::deliver(std::deque<Mail>& mails) {
+  std::erase_if(mails, [](const Mail& mail) { return mail.expires_at <= now(); });
+  std::erase_if(mails, [this](const Mail& mail) {
+    if (sender_->abandoned) return false;
+    const std::optional<MailFault> fault = sender_->deliver(mail);
     if (fault) log_warning("a code was not mailed: " + fault->cause);
     return !fault || fault->permanent;
   });

@@ -17,18 +17,18 @@ namespace fs = std::filesystem;
 
 constexpr std::chrono::seconds kSmtpLimit{30};
 
-class Smtp final : public Carrier {
+class SmtpSender final : public MailSender {
  public:
-  Smtp(submit::Url url, SmtpAccount account, Address from)
+  SmtpSender(submit::Url url, SmtpAccount account, Address from)
       : url_(std::move(url)), account_(std::move(account)), from_(std::move(from)) {}
 
-  std::optional<MailFault> deliver(const Letter& letter) override {
-    std::string_view unsent = letter.message;
+  std::optional<MailFault> deliver(const Mail& mail) override {
+    std::string_view unsent = mail.message;
     submit::Transfer transfer{url_, kSmtpLimit};
     transfer.set(CURLOPT_MAIL_FROM, from_.text().c_str());
-    transfer.set_list(CURLOPT_MAIL_RCPT, {letter.to.text()});
+    transfer.set_list(CURLOPT_MAIL_RCPT, {mail.to.text()});
     transfer.set(CURLOPT_UPLOAD, 1L);
-    transfer.set(CURLOPT_READFUNCTION, hand_over);
+    transfer.set(CURLOPT_READFUNCTION, read_message);
     transfer.set(CURLOPT_READDATA, &unsent);
     return perform(transfer);
   }
@@ -40,7 +40,7 @@ class Smtp final : public Carrier {
   }
 
  private:
-  static std::size_t hand_over(char* buffer, std::size_t, std::size_t room, void* source) {
+  static std::size_t read_message(char* buffer, std::size_t, std::size_t room, void* source) {
     std::string_view& unsent = *static_cast<std::string_view*>(source);
     const std::size_t taken = unsent.copy(buffer, room);
     unsent.remove_prefix(taken);
@@ -48,7 +48,7 @@ class Smtp final : public Carrier {
   }
 
   static int is_abandoned(void* self, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
-    return static_cast<Smtp*>(self)->abandoned ? 1 : 0;
+    return static_cast<SmtpSender*>(self)->abandoned ? 1 : 0;
   }
 
   std::optional<MailFault> perform(submit::Transfer& transfer) {
@@ -76,17 +76,17 @@ class Smtp final : public Carrier {
   Address from_;
 };
 
-class Outbox final : public Carrier {
+class OutboxSender final : public MailSender {
  public:
-  explicit Outbox(fs::path folder) : folder_(std::move(folder)) {
+  explicit OutboxSender(fs::path folder) : folder_(std::move(folder)) {
     fs::create_directories(folder_);
     fs::permissions(folder_, fs::perms::owner_all);
   }
 
-  std::optional<MailFault> deliver(const Letter& letter) override {
+  std::optional<MailFault> deliver(const Mail& mail) override {
     // Named so that the newest sorts last.
     const std::chrono::nanoseconds stamp = std::chrono::system_clock::now().time_since_epoch();
-    std::string text = letter.message;
+    std::string text = mail.message;
     std::erase(text, '\r');
     try {
       fs::create_directories(folder_);
@@ -105,8 +105,8 @@ class Outbox final : public Carrier {
 
 }  // namespace
 
-Letter code_letter(const Address& from, const Address& to, const std::string& code,
-                   UnixTime expires_at) {
+Mail code_mail(const Address& from, const Address& to, const std::string& code,
+               UnixTime expires_at) {
   return {
       to,
       fmt::format(
@@ -126,7 +126,7 @@ Letter code_letter(const Address& from, const Address& to, const std::string& co
       expires_at};
 }
 
-std::unique_ptr<Carrier> smtp_carrier(const SmtpAccount& account, const Address& from) {
+std::unique_ptr<MailSender> smtp_sender(const SmtpAccount& account, const Address& from) {
   std::optional<submit::Url> url = submit::parse_url(account.url);
   if (!url || (url->scheme != "smtp" && url->scheme != "smtps")) {
     throw UsageError{"--smtp takes an address such as smtps://mail.example.org or smtp://HOST:587"};
@@ -136,11 +136,11 @@ std::unique_ptr<Carrier> smtp_carrier(const SmtpAccount& account, const Address&
         "anyone on this machine can read --smtp; give the credentials in WARPGAUGE_SMTP_USER and "
         "WARPGAUGE_SMTP_PASSWORD"};
   }
-  return std::make_unique<Smtp>(std::move(*url), account, from);
+  return std::make_unique<SmtpSender>(std::move(*url), account, from);
 }
 
-std::unique_ptr<Carrier> outbox_carrier(const fs::path& folder) {
-  return std::make_unique<Outbox>(folder);
+std::unique_ptr<MailSender> outbox_sender(const fs::path& folder) {
+  return std::make_unique<OutboxSender>(folder);
 }
 
 }  // namespace warpgauge::server

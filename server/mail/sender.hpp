@@ -1,4 +1,4 @@
-// The two ways in which mail leaves the server.
+// Sends one mail: through an SMTP server or, in a trial, to a file.
 #pragma once
 
 #include <atomic>
@@ -12,25 +12,25 @@
 
 namespace warpgauge::server {
 
-struct Letter {
+struct Mail {
   Address to;
   std::string message;  ///< With its headers.
   UnixTime expires_at = 0;
 };
 
-Letter code_letter(const Address& from, const Address& to, const std::string& code,
-                   UnixTime expires_at);
+Mail code_mail(const Address& from, const Address& to, const std::string& code,
+               UnixTime expires_at);
 
 struct MailFault {
   std::string cause;  ///< Never with an address in it.
   bool permanent = false;
 };
 
-class Carrier {
+class MailSender {
  public:
-  virtual ~Carrier() = default;
+  virtual ~MailSender() = default;
 
-  virtual std::optional<MailFault> deliver(const Letter& letter) = 0;
+  virtual std::optional<MailFault> deliver(const Mail& mail) = 0;
   /// Tries all that a delivery needs, short of sending anything.
   virtual std::optional<MailFault> probe() = 0;
 
@@ -45,9 +45,9 @@ struct SmtpAccount {
 };
 
 /// Requires TLS, unless the mail server is on loopback and takes no password. Throws UsageError.
-std::unique_ptr<Carrier> smtp_carrier(const SmtpAccount& account, const Address& from);
+std::unique_ptr<MailSender> smtp_sender(const SmtpAccount& account, const Address& from);
 
-/// Writes each letter to a file in `folder`.
-std::unique_ptr<Carrier> outbox_carrier(const std::filesystem::path& folder);
+/// Writes each mail to a file in `folder`.
+std::unique_ptr<MailSender> outbox_sender(const std::filesystem::path& folder);
 
 }  // namespace warpgauge::server

@@ -14,8 +14,8 @@ namespace warpgauge::server {
 namespace {
 
 struct Reading {
-  Sheet sheet;
-  SheetRow row{.line = 1};
+  CsvTable table;
+  CsvRow row{.line = 1};
   int last_end = 0;
 };
 
@@ -29,15 +29,15 @@ void end_row(int end, void* state) {
   const bool is_second_half = reading.last_end == '\r' && end == '\n' && reading.row.cells.empty();
   reading.last_end = end;
   if (is_second_half) return;
-  SheetRow row = std::exchange(reading.row, {.line = reading.row.line + 1});
+  CsvRow row = std::exchange(reading.row, {.line = reading.row.line + 1});
   if (!std::ranges::all_of(row.cells, &std::string::empty)) {
-    reading.sheet.rows.push_back(std::move(row));
+    reading.table.rows.push_back(std::move(row));
   }
 }
 
 }  // namespace
 
-std::string decoded(std::string_view bytes) {
+std::string to_utf8(std::string_view bytes) {
   const auto size = static_cast<std::int32_t>(bytes.size());
   UErrorCode status = U_ZERO_ERROR;
   std::int32_t mark = 0;
@@ -49,7 +49,7 @@ std::string decoded(std::string_view bytes) {
       .toUTF8String(text);
 }
 
-Sheet read_sheet(std::string_view text, char separator) {
+CsvTable read_csv(std::string_view text, char separator) {
   csv_parser parser{};
   csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
   const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner{&parser, csv_free};
@@ -59,9 +59,9 @@ Sheet read_sheet(std::string_view text, char separator) {
   Reading reading;
   if (csv_parse(&parser, text.data(), text.size(), add_cell, end_row, &reading) != text.size() ||
       csv_fini(&parser, add_cell, end_row, &reading) != 0) {
-    reading.sheet.broken_line = reading.row.line;
+    reading.table.broken_line = reading.row.line;
   }
-  return std::move(reading.sheet);
+  return std::move(reading.table);
 }
 
 }  // namespace warpgauge::server

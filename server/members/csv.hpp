@@ -8,7 +8,7 @@
 
 namespace warpgauge::server {
 
-struct SheetRow {
+struct CsvRow {
   std::size_t line = 0;
   std::vector<std::string> cells;  ///< Trimmed.
 
@@ -18,14 +18,14 @@ struct SheetRow {
   }
 };
 
-struct Sheet {
-  std::vector<SheetRow> rows;              ///< Without the empty ones.
+struct CsvTable {
+  std::vector<CsvRow> rows;                ///< Without the empty ones.
   std::optional<std::size_t> broken_line;  ///< Where a stray or unclosed quote ended the reading.
 };
 
 /// The bytes of a text file as UTF-8, without a byte-order mark and with plain spaces.
-std::string decoded(std::string_view bytes);
+std::string to_utf8(std::string_view bytes);
 
-Sheet read_sheet(std::string_view text, char separator);
+CsvTable read_csv(std::string_view text, char separator);
 
 }  // namespace warpgauge::server

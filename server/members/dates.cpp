@@ -42,7 +42,7 @@ std::optional<UnixTime> read_as(const std::string& text, Formats formats) {
   for (const char* format : formats) {
     std::tm day{};
     const char* const rest = ::strptime(text.c_str(), format, &day);
-    // %Y would take the 27 of 1/31/27 for a year of antiquity.
+    // %Y would take the 27 of 1/31/27 for the year 27.
     if (rest == nullptr || day.tm_year < 0) continue;
     const int day_of_month = day.tm_mday;
     const UnixTime midnight = ::timegm(&day);
@@ -52,7 +52,7 @@ std::optional<UnixTime> read_as(const std::string& text, Formats formats) {
   return std::nullopt;
 }
 
-/// A cell that has lost its format shows the days since the end of 1899.
+/// A spreadsheet saves a date cell without a date format as the days since the end of 1899.
 std::optional<UnixTime> read_serial(const std::string& text) {
   constexpr double kDaysTo1970 = 25'569;
   constexpr double kDaysTo2100 = 73'051;

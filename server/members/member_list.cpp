@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t kLargestListBytes = 64'000'000;
 constexpr std::size_t kMostTitleRows = 5;
 
-// Headers and cells are compared as slugs.
+// Headers and cells are compared in lower case, with a hyphen for any punctuation or space.
 using Words = std::span<const std::string_view>;
 constexpr std::string_view kEmail[] = {"email",          "e-mail", "email-address", "emailaddress",
                                        "e-mail-address", "emails", "mail"};
@@ -38,16 +38,16 @@ bool is_blank(const std::string& cell) {
   return cell.empty() || cell == "-" || is_one_of(kNothing, cell);
 }
 
-Error fault(const SheetRow& row, const std::string& cause) {
+Error fault(const CsvRow& row, const std::string& cause) {
   return Error{fmt::format("row {}: {}", row.line, cause)};
 }
 
-/// A cell as a message may show it.
+/// A cell in quotes, for an error message. An email address is never shown.
 std::string quoted(const std::string& cell) {
   return cell.find('@') == std::string::npos ? '"' + cell.substr(0, 40) + '"' : "an address";
 }
 
-std::optional<std::size_t> column_of(Words names, const SheetRow& header) {
+std::optional<std::size_t> column_of(Words names, const CsvRow& header) {
   std::optional<std::size_t> column;
   for (std::size_t index = 0; index < header.cells.size(); ++index) {
     if (!is_one_of(names, header.cells[index])) continue;
@@ -66,15 +66,15 @@ std::optional<Address> address_in(std::string_view cell) {
   return cell.starts_with('#') ? std::nullopt : Address::parse(cell);
 }
 
-bool has_address(const SheetRow& row) {
+bool has_address(const CsvRow& row) {
   return std::ranges::any_of(row.cells,
                              [](const std::string& cell) { return address_in(cell).has_value(); });
 }
 
 /// The last row to name an email column before the addresses begin. Those above it are a title.
-const SheetRow* header_of(const Sheet& sheet) {
-  const SheetRow* header = nullptr;
-  for (const SheetRow& row : sheet.rows) {
+const CsvRow* header_of(const CsvTable& table) {
+  const CsvRow* header = nullptr;
+  for (const CsvRow& row : table.rows) {
     if (header != nullptr && has_address(row)) break;
     const auto names_email = [](const std::string& cell) { return is_one_of(kEmail, cell); };
     if (std::ranges::any_of(row.cells, names_email)) header = &row;
@@ -83,17 +83,17 @@ const SheetRow* header_of(const Sheet& sheet) {
 }
 
 /// Read with the separator that gives the widest header or, without one, the most addresses.
-Sheet best_sheet(const std::string& text) {
-  Sheet best;
+CsvTable read_with_best_separator(const std::string& text) {
+  CsvTable best;
   std::pair<std::size_t, std::ptrdiff_t> best_score{0, -1};
   for (const char separator : {',', ';', '\t', '|'}) {
     if (separator != ',' && text.find(separator) == std::string::npos) continue;
-    Sheet sheet = read_sheet(text, separator);
-    const SheetRow* const header = header_of(sheet);
+    CsvTable table = read_csv(text, separator);
+    const CsvRow* const header = header_of(table);
     const std::pair score{header ? header->cells.size() : 0,
-                          std::ranges::count_if(sheet.rows, has_address)};
+                          std::ranges::count_if(table.rows, has_address)};
     if (score <= best_score) continue;
-    best = std::move(sheet);
+    best = std::move(table);
     best_score = score;
   }
   if (best.broken_line) {
@@ -109,9 +109,9 @@ void add(MemberList& list, const Address& address, std::optional<UnixTime> expir
   if (entry->second && (!expires_at || expires_at > entry->second)) entry->second = expires_at;
 }
 
-MemberList read_plain(const Sheet& sheet) {
+MemberList read_plain(const CsvTable& table) {
   MemberList list;
-  for (const SheetRow& row : sheet.rows) {
+  for (const CsvRow& row : table.rows) {
     if (row.cells.front().starts_with('#')) continue;
     if (!has_address(row)) {
       list.rows_without_address.push_back(row.line);
@@ -129,26 +129,27 @@ MemberList read_plain(const Sheet& sheet) {
   return list;
 }
 
-bool is_active(const SheetRow& row, std::size_t column) {
+bool is_active(const CsvRow& row, std::size_t column) {
   const std::string cell = row.cell(column);
   if (is_one_of(kTrue, cell)) return true;
   if (is_one_of(kFalse, cell) || is_blank(cell)) return false;
   throw fault(row, "expected true or false under active_subscription, found " + quoted(cell));
 }
 
-/// Reads the dates of one column, whose 31/01/2027 tells how its 01/02/2027 is meant.
+/// Reads the dates of one column. A date such as 31/01/2027 shows that the day comes first, which
+/// settles the column's ambiguous dates, such as 01/02/2027.
 class ExpiryColumn {
  public:
-  ExpiryColumn(std::span<const SheetRow> rows, std::size_t column, UnixTime present)
+  ExpiryColumn(std::span<const CsvRow> rows, std::size_t column, UnixTime present)
       : column_(column), present_(present) {
-    for (const SheetRow& row : rows) {
+    for (const CsvRow& row : rows) {
       const DateReadings date = read_date(row.cell(column));
       day_first_ |= date.day_first && !date.month_first;
       month_first_ |= date.month_first && !date.day_first;
     }
   }
 
-  [[nodiscard]] std::optional<UnixTime> of(const SheetRow& row) const {
+  [[nodiscard]] std::optional<UnixTime> of(const CsvRow& row) const {
     const std::string cell = row.cell(column_);
     if (is_blank(cell)) return std::nullopt;
     const auto [day_first, month_first] = read_date(cell);
@@ -171,13 +172,13 @@ class ExpiryColumn {
   bool month_first_ = false;
 };
 
-MemberList read_table(const SheetRow& header, std::span<const SheetRow> rows, UnixTime present) {
+MemberList read_table(const CsvRow& header, std::span<const CsvRow> rows, UnixTime present) {
   const std::size_t email = column_of(kEmail, header).value();
   const std::optional<std::size_t> active = column_of(kActive, header);
   std::optional<ExpiryColumn> expiry;
   if (const auto column = column_of(kExpiry, header)) expiry.emplace(rows, *column, present);
   MemberList list;
-  for (const SheetRow& row : rows) {
+  for (const CsvRow& row : rows) {
     const std::optional<Address> address = address_in(row.cell(email));
     if (!address) {
       list.rows_without_address.push_back(row.line);
@@ -196,17 +197,17 @@ MemberList read_text(const std::string& text, UnixTime present) {
   if (text.find('\0') != std::string::npos) {
     throw Error{"it is not a text file; save the list as CSV in UTF-8"};
   }
-  const Sheet sheet = best_sheet(text);
-  const SheetRow* const header = header_of(sheet);
-  if (header == nullptr) return read_plain(sheet);
-  const SheetRow& last = sheet.rows.back();
+  const CsvTable table = read_with_best_separator(text);
+  const CsvRow* const header = header_of(table);
+  if (header == nullptr) return read_plain(table);
+  const CsvRow& last = table.rows.back();
   if (last.cells.size() < header->cells.size() && !text.ends_with('\n') && !text.ends_with('\r')) {
     throw fault(last, "the file ends in the middle of this row; export the list again");
   }
   return read_table(*header, {header + 1, &last + 1}, present);
 }
 
-/// An error page or an empty export must not pass for a list that has lost its members.
+/// Refuses an error page or an empty export, which would otherwise remove every member.
 void require_members(const MemberList& list) {
   if (list.members.empty()) {
     throw Error{
@@ -226,7 +227,7 @@ MemberList parse_member_list(std::string_view bytes, UnixTime present) {
   if (bytes.size() > kLargestListBytes) {
     throw Error{"it is larger than 64 MB; split it into several sources"};
   }
-  MemberList list = read_text(decoded(bytes), present);
+  MemberList list = read_text(to_utf8(bytes), present);
   require_members(list);
   return list;
 }

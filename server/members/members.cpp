@@ -20,7 +20,7 @@ bool may_submit(Transaction& transaction, const std::string& member, Admission a
 }
 
 SourceChange replace_source(Store& store, const std::string& source, const Subscriptions& list) {
-  // Digested beforehand, since the running server waits for the transaction.
+  // The digests are computed first, since a running server must wait while the transaction lasts.
   std::map<std::string, std::optional<UnixTime>> members;
   for (const auto& [address, expires_at] : list) members[member_of(store, address)] = expires_at;
 
@@ -60,21 +60,21 @@ void set_blocked(Transaction& transaction, const std::string& member, bool block
       member);
 }
 
-Claim claim_of(Transaction& transaction, const std::optional<std::string>& handle,
-               const std::string& member) {
-  if (!handle) return Claim::none;
+HandleClaim handle_claim_of(Transaction& transaction, const std::optional<std::string>& handle,
+                            const std::string& member) {
+  if (!handle) return HandleClaim::none;
   // An approval that was cut short may have its commit already, so it holds the handle too.
   const std::optional<std::int64_t> is_owner = transaction.number(
       "SELECT member = ?2 FROM handles WHERE handle = ?1 UNION ALL "
       "SELECT 0 FROM submissions WHERE state = 'publishing' AND github = ?1 AND member != ?2",
       *handle, member);
-  if (!is_owner) return Claim::first;
-  return *is_owner != 0 ? Claim::own : Claim::taken;
+  if (!is_owner) return HandleClaim::first;
+  return *is_owner != 0 ? HandleClaim::own : HandleClaim::taken;
 }
 
 void require_own_handle(Transaction& transaction, const std::optional<std::string>& handle,
                         const std::string& member) {
-  if (claim_of(transaction, handle, member) != Claim::taken) return;
+  if (handle_claim_of(transaction, handle, member) != HandleClaim::taken) return;
   throw Refusal{Problem::handle_taken,
                 "the GitHub handle " + handle.value() +
                     " belongs to another member; change submitter.github in the results, or have "

@@ -1,4 +1,4 @@
-// Who may submit, and whose a GitHub handle is. A `member` is the digest of an address.
+// Who may submit, and who owns each GitHub handle. A `member` is the digest of an email address.
 #pragma once
 
 #include <cstdint>
@@ -22,7 +22,7 @@ struct SourceChange {
   std::int64_t removed = 0;
 };
 
-/// Makes `list` all that the source holds, in one step.
+/// Replaces the members of a source with `list`, in one transaction.
 SourceChange replace_source(Store& store, const std::string& source, const Subscriptions& list);
 
 struct Source {
@@ -35,11 +35,15 @@ std::vector<Source> sources(Store& store);
 bool is_blocked(Transaction& transaction, const std::string& member);
 void set_blocked(Transaction& transaction, const std::string& member, bool blocked);
 
-enum class Claim { none, first, own, taken };
+enum class HandleClaim {
+  none,   ///< The run names no GitHub handle.
+  first,  ///< The handle has no owner yet.
+  own,    ///< It belongs to the member who submitted the run.
+  taken,  ///< It belongs to another member.
+};
 
-/// What it means that this member's run bears this handle.
-Claim claim_of(Transaction& transaction, const std::optional<std::string>& handle,
-               const std::string& member);
+HandleClaim handle_claim_of(Transaction& transaction, const std::optional<std::string>& handle,
+                            const std::string& member);
 
 /// Throws Refusal if the handle is another member's.
 void require_own_handle(Transaction& transaction, const std::optional<std::string>& handle,

@@ -72,7 +72,7 @@ const Checkout& Review::checkout() {
 
 // The database and git cannot change in one step, so git has the last word on an approval that
 // has begun: with its commit it is approved, and without it it never happened.
-std::optional<Submission> Review::settled(const std::string& id) {
+std::optional<Submission> Review::recover(const std::string& id) {
   std::optional<Submission> submission = [&] {
     Transaction transaction{store_, Transaction::read};
     return find_by_id(transaction, id);
@@ -87,21 +87,23 @@ std::optional<Submission> Review::settled(const std::string& id) {
     grant_handle(transaction, *submission->credit.github, submission->member);
   }
   const State undone = submission->removal_requested ? State::withdrawn : State::queued;
-  move_to(transaction, *submission, committed ? State::approved : undone);
+  set_state(transaction, *submission, committed ? State::approved : undone);
   transaction.commit();
   return submission;
 }
 
-Submission Review::settled_or_throw(const std::string& id) {
-  settled(id);
+Submission Review::require_recovered(const std::string& id) {
+  recover(id);
   Transaction transaction{store_, Transaction::read};
   return require_by_id(transaction, id);
 }
 
 void Review::require_unpublished(const Results& results) {
-  std::optional<std::string> twin = Published{checkout().folder()}.find(marks_of(results));
-  if (!checkout().committed(results.id).empty()) twin = results.id;
-  if (twin) throw Refusal{Problem::duplicate, "its samples are published already, in " + *twin};
+  std::optional<std::string> duplicate =
+      PublishedRuns{checkout().folder()}.find(sample_digests_of(results));
+  if (!checkout().committed(results.id).empty()) duplicate = results.id;
+  if (duplicate)
+    throw Refusal{Problem::duplicate, "its samples are published already, in " + *duplicate};
 }
 
 std::optional<RunTexts> Review::begin_publishing(Submission submission) try {
@@ -116,7 +118,7 @@ std::optional<RunTexts> Review::begin_publishing(Submission submission) try {
   Transaction transaction{store_, Transaction::write};
   queued_files(transaction, submission);
   require_own_handle(transaction, submission.credit.github, submission.member);
-  move_to(transaction, submission, State::publishing);
+  set_state(transaction, submission, State::publishing);
   transaction.commit();
   if (is_committed) return std::nullopt;
   return run;
@@ -126,39 +128,39 @@ std::optional<RunTexts> Review::begin_publishing(Submission submission) try {
 }
 
 Submission Review::approve(const std::string& id) {
-  Submission submission = settled_or_throw(id);
+  Submission submission = require_recovered(id);
   if (submission.state == State::approved) return submission;
   require_queued(submission);
   const std::optional<RunTexts> run = begin_publishing(submission);
-  if (!run) return settled_or_throw(id);
+  if (!run) return require_recovered(id);
   try {
     // The slug and the id are safe anywhere. A name could close an issue or steer a workflow.
     checkout().add(paths_of(submission), *run, submission.credit,
                    fmt::format("Add run {} on {}", id, submission.gpu_slug));
   } catch (const std::exception& failure) {
-    const State state = settled_or_throw(id).state;
+    const State state = require_recovered(id).state;
     if (state != State::approved) {
       throw Error{fmt::format("{}\n{} is {}; the command is safe to repeat",
                               trimmed(failure.what()), id, name_of(state))};
     }
   }
-  return settled_or_throw(id);
+  return require_recovered(id);
 }
 
 Submission Review::reject(const std::string& id, const std::string& reason) {
   const std::string checked = checked_reason(reason);
-  settled(id);
+  recover(id);
   Transaction transaction{store_, Transaction::write};
   Submission submission = require_by_id(transaction, id);
   if (submission.state != State::rejected) require_queued(submission);
-  move_to(transaction, submission, State::rejected, checked);
+  set_state(transaction, submission, State::rejected, checked);
   transaction.commit();
   return submission;
 }
 
 void Review::remove(const std::string& id, const std::string& reason) {
   const std::string checked = checked_reason(reason);
-  std::optional<Submission> submission = settled(id);
+  std::optional<Submission> submission = recover(id);
   const bool was_approved =
       submission && (submission->state == State::approved || submission->state == State::removed);
   const std::vector<RunPaths> committed = checkout().committed(id);
@@ -173,7 +175,7 @@ void Review::remove(const std::string& id, const std::string& reason) {
   }
   if (!was_approved) return;
   Transaction transaction{store_, Transaction::write};
-  move_to(transaction, *submission, State::removed, checked);
+  set_state(transaction, *submission, State::removed, checked);
   transaction.commit();
 }
 

@@ -25,8 +25,8 @@ class Review {
 
  private:
   const Checkout& checkout();
-  std::optional<Submission> settled(const std::string& id);
-  Submission settled_or_throw(const std::string& id);
+  std::optional<Submission> recover(const std::string& id);
+  Submission require_recovered(const std::string& id);
   void require_unpublished(const Results& results);
   /// The files to commit. Empty if they are committed already, as after a restore from a backup.
   std::optional<RunTexts> begin_publishing(Submission submission);

@@ -2,21 +2,21 @@
 
 namespace warpgauge::server {
 
-Dossier dossier_of(Store& store, const Submission& submission) {
-  Dossier dossier{submission};
+ReviewSummary summary_of(Store& store, const Submission& submission) {
+  ReviewSummary summary{submission};
   std::optional<RunTexts> run;
   {
     Transaction transaction{store, Transaction::read};
     run = files_of(transaction, submission);
-    dossier.claim = claim_of(transaction, submission.credit.github, submission.member);
-    dossier.blocked = is_blocked(transaction, submission.member);
-    dossier.others = submissions_of(transaction, submission.member);
+    summary.claim = handle_claim_of(transaction, submission.credit.github, submission.member);
+    summary.blocked = is_blocked(transaction, submission.member);
+    summary.others = submissions_of(transaction, submission.member);
   }
-  std::erase_if(dossier.others, [&submission](const Submission& other) {
+  std::erase_if(summary.others, [&submission](const Submission& other) {
     return other.number == submission.number;
   });
-  if (run) dossier.validation = validate(*run);
-  return dossier;
+  if (run) summary.validation = validate(*run);
+  return summary;
 }
 
 bool awaits_review(const Submission& submission) {

@@ -11,18 +11,18 @@
 namespace warpgauge::server {
 
 /// What the database can tell a reviewer about one submission.
-struct Dossier {
+struct ReviewSummary {
   Submission submission;
-  /// Made just now. Empty once the files have been erased.
+  /// By today's rules, not those at the time of the upload. Empty once the files have been erased.
   std::optional<Validation> validation;
-  Claim claim = Claim::none;
+  HandleClaim claim = HandleClaim::none;
   bool blocked = false;
   /// The same member's other submissions, oldest first.
   std::vector<Submission> others;
 };
 
 /// Safe to call from several threads.
-Dossier dossier_of(Store& store, const Submission& submission);
+ReviewSummary summary_of(Store& store, const Submission& submission);
 
 /// Whether the reviewer has something to decide.
 bool awaits_review(const Submission& submission);

@@ -16,7 +16,7 @@ Refusal bad_token() {
 
 void forget_expired(Transaction& transaction) {
   transaction.run("DELETE FROM codes WHERE expires_at <= ? OR tries_left <= 0", now());
-  // Tokens are kept past their time, for an upload that was admitted at the last moment.
+  // A token stays for a day after it expires, so that an upload that began in time can finish.
   transaction.run("DELETE FROM tokens WHERE expires_at <= ?", now() - kDaySeconds);
 }
 
@@ -27,10 +27,10 @@ void forget_expired(Transaction& transaction) {
 IssuedCode issue_code(Store& store, const Address& address, const Caller& caller,
                       Admission admission) {
   const std::string member = member_of(store, address);
-  const Issued code{random_digits(submit::kCodeDigits), from_now(submit::kCodeLifetime)};
+  const IssuedSecret code{random_digits(submit::kCodeDigits), from_now(submit::kCodeLifetime)};
   Transaction transaction{store, Transaction::write};
-  spend(transaction, client_allowance("code requests", store, caller));
-  spend(transaction, member_allowance("code requests", member));
+  count_against_limit(transaction, client_limit("code requests", store, caller));
+  count_against_limit(transaction, member_limit("code requests", member));
   forget_expired(transaction);
   transaction.run("INSERT OR REPLACE INTO codes VALUES (?, ?, ?, ?)", member,
                   store.digest("code", member + code.secret), code.expires_at, submit::kCodeTries);
@@ -39,25 +39,25 @@ IssuedCode issue_code(Store& store, const Address& address, const Caller& caller
   return {code, entitled};
 }
 
-Issued redeem_code(Store& store, const Address& address, const std::string& code,
-                   const Caller& caller, Admission admission) {
+IssuedSecret redeem_code(Store& store, const Address& address, const std::string& code,
+                         const Caller& caller, Admission admission) {
   const std::string member = member_of(store, address);
-  Allowance guesses = client_allowance("wrong codes", store, caller);
+  RateLimit guesses = client_limit("wrong codes", store, caller);
   guesses.per_day *= submit::kCodeTries;
   Transaction transaction{store, Transaction::write};
-  require_left(transaction, guesses);
+  require_under_limit(transaction, guesses);
   forget_expired(transaction);
   const bool matches = transaction.run("DELETE FROM codes WHERE member = ? AND digest = ?", member,
                                        store.digest("code", member + code)) > 0;
   if (!may_submit(transaction, member, admission) || !matches) {
-    // Committed before the verdict is given, so that a full disk grants no free guesses.
+    // The try is stored before the reply is sent. Otherwise a full disk would allow any number.
     transaction.run("UPDATE codes SET tries_left = tries_left - 1 WHERE member = ?", member);
-    spend(transaction, guesses);
+    count_against_limit(transaction, guesses);
     transaction.commit();
     throw Refusal{Problem::wrong_code,
                   "the code is wrong, used or expired; type it again, or ask for a new one"};
   }
-  Issued token{random_hex(submit::kSecretHexDigits), from_now(submit::kCodeLifetime)};
+  IssuedSecret token{random_hex(submit::kSecretHexDigits), from_now(submit::kCodeLifetime)};
   transaction.run("INSERT INTO tokens VALUES (?, ?, ?, ?, NULL)",
                   store.digest("token", token.secret), member, token.expires_at, kUploadTries);
   transaction.commit();
@@ -70,13 +70,13 @@ void admit_upload(Store& store, const std::string& token, Admission admission) {
       "UPDATE tokens SET tries_left = tries_left - 1 "
       "WHERE digest = ? AND expires_at > ? AND tries_left > 0",
       store.digest("token", token), now());
-  if (live == 0 || !may_submit(transaction, bearer_of(transaction, token), admission)) {
+  if (live == 0 || !may_submit(transaction, owner_of_token(transaction, token), admission)) {
     throw bad_token();
   }
   transaction.commit();
 }
 
-std::string bearer_of(Transaction& transaction, const std::string& token) {
+std::string owner_of_token(Transaction& transaction, const std::string& token) {
   SQLite::Statement row = transaction.query("SELECT member FROM tokens WHERE digest = ?",
                                             transaction.store.digest("token", token));
   if (!row.executeStep()) throw bad_token();

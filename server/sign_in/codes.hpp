@@ -12,12 +12,12 @@
 
 namespace warpgauge::server {
 
-struct Issued {
+struct IssuedSecret {
   std::string secret;
   UnixTime expires_at = 0;
 };
 
-struct IssuedCode : Issued {
+struct IssuedCode : IssuedSecret {
   bool to_be_mailed = false;
 };
 
@@ -27,14 +27,14 @@ IssuedCode issue_code(Store& store, const Address& address, const Caller& caller
                       Admission admission);
 
 /// Uses the code up, and returns the token.
-Issued redeem_code(Store& store, const Address& address, const std::string& code,
-                   const Caller& caller, Admission admission);
+IssuedSecret redeem_code(Store& store, const Address& address, const std::string& code,
+                         const Caller& caller, Admission admission);
 
 /// Lets an upload begin. A token allows a few, so that a broken connection costs no new code.
 void admit_upload(Store& store, const std::string& token, Admission admission);
 
-/// The member whose token was admitted.
-std::string bearer_of(Transaction& transaction, const std::string& token);
+/// The member who was given this token. Call it once `admit_upload` has accepted the token.
+std::string owner_of_token(Transaction& transaction, const std::string& token);
 
 /// Ties a token to the one submission that it is good for.
 void bind_token(Transaction& transaction, const std::string& token, std::int64_t submission);

@@ -12,35 +12,34 @@ constexpr std::int64_t kPerMemberAndDay = 5;
 
 }  // namespace
 
-Allowance member_allowance(std::string kind, std::string member) {
+RateLimit member_limit(std::string kind, std::string member) {
   return {std::move(kind), std::move(member), "an email address", kPerMemberAndDay};
 }
 
-Allowance client_allowance(std::string kind, const Store& store, const Caller& caller) {
+RateLimit client_limit(std::string kind, const Store& store, const Caller& caller) {
   return {std::move(kind), store.digest("client", caller.network_address), "a network address",
           caller.per_day};
 }
 
-void require_left(Transaction& transaction, const Allowance& allowance) {
-  // The use that has to be a day old before there is room for another.
+void require_under_limit(Transaction& transaction, const RateLimit& limit) {
+  // With a limit of N, the Nth latest use must be a day old before another is allowed.
   const std::optional<UnixTime> blocking = transaction.number(
       "SELECT at FROM spent WHERE kind = ? AND subject = ? AND at > ? "
       "ORDER BY at DESC LIMIT 1 OFFSET ?",
-      allowance.kind, allowance.subject, now() - kDaySeconds, allowance.per_day - 1);
+      limit.kind, limit.subject, now() - kDaySeconds, limit.per_day - 1);
   if (!blocking) return;
   const UnixTime free_at = *blocking + kDaySeconds;
-  Refusal refusal{
-      Problem::rate_limited,
-      fmt::format("the limit for {} is {} {} a day; try again after {}", allowance.whose,
-                  allowance.per_day, allowance.kind, time_text(free_at))};
+  Refusal refusal{Problem::rate_limited,
+                  fmt::format("the limit for {} is {} {} a day; try again after {}",
+                              limit.subject_kind, limit.per_day, limit.kind, time_text(free_at))};
   refusal.retry_after_s = free_at - now();
   throw std::move(refusal);
 }
 
-void spend(Transaction& transaction, const Allowance& allowance) {
-  require_left(transaction, allowance);
+void count_against_limit(Transaction& transaction, const RateLimit& limit) {
+  require_under_limit(transaction, limit);
   transaction.run("DELETE FROM spent WHERE at <= ?", now() - kDaySeconds);
-  transaction.run("INSERT INTO spent VALUES (?, ?, ?)", allowance.kind, allowance.subject, now());
+  transaction.run("INSERT INTO spent VALUES (?, ?, ?)", limit.kind, limit.subject, now());
 }
 
 }  // namespace warpgauge::server

@@ -8,24 +8,24 @@
 
 namespace warpgauge::server {
 
-struct Allowance {
+struct RateLimit {
   std::string kind;     ///< What is counted, as stored and as a message names it: "submissions".
-  std::string subject;  ///< The digest of whom it is counted for.
-  std::string whose;    ///< For the message.
+  std::string subject;  ///< The digest of the email or network address that is limited.
+  std::string subject_kind;  ///< As a message names the subject: "an email address".
   std::int64_t per_day = 0;
 };
 
-/// Who sends a request, as far as the limits care.
+/// The sender of a request: the network address that its limits are counted for.
 struct Caller {
   std::string network_address;
   std::int64_t per_day = 0;  ///< The operator's limit for each client address.
 };
 
-Allowance member_allowance(std::string kind, std::string member);
-Allowance client_allowance(std::string kind, const Store& store, const Caller& caller);
+RateLimit member_limit(std::string kind, std::string member);
+RateLimit client_limit(std::string kind, const Store& store, const Caller& caller);
 
-// Both throw Refusal if nothing is left.
-void require_left(Transaction& transaction, const Allowance& allowance);
-void spend(Transaction& transaction, const Allowance& allowance);
+// Both throw Refusal if the limit has been reached.
+void require_under_limit(Transaction& transaction, const RateLimit& limit);
+void count_against_limit(Transaction& transaction, const RateLimit& limit);
 
 }  // namespace warpgauge::server

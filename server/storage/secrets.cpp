@@ -26,7 +26,7 @@ std::string random_hex(std::size_t digits) {
 
 std::string random_digits(std::size_t digits) {
   std::string decimal;
-  // Dropping the letters leaves the ten digits equally likely, which a remainder would not.
+  // Dropping the letters leaves the ten digits equally likely; taking a value modulo 10 would not.
   while (decimal.size() < digits) {
     decimal += random_hex(digits);
     std::erase_if(decimal, [](char digit) { return digit > '9'; });

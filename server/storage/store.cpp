@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 constexpr const char* kDatabaseName = "warpgauge.db";
 constexpr const char* kKeyName = "secret.key";
 constexpr std::size_t kKeyHexDigits = 64;
-constexpr int kPatienceMs = 20'000;  // For another process's transaction to end.
+constexpr int kBusyTimeoutMs = 20'000;  // For another process's transaction to end.
 constexpr auto kVersion = static_cast<std::int64_t>(kMigrations.size());
 
 /// While it lives, new files and folders are for their owner alone.
@@ -40,7 +40,7 @@ SQLite::Database open_database(const fs::path& folder, Store::IfMissing if_missi
   const OwnerOnly owner_only;
   fs::create_directories(folder);
   SQLite::Database database{path.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE,
-                            kPatienceMs};
+                            kBusyTimeoutMs};
   database.exec(
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
       "PRAGMA secure_delete = ON");
@@ -106,7 +106,7 @@ std::string Store::digest(std::string_view purpose, std::string_view text) const
   return hmac_hex(key_, fmt::format("{}:{}", purpose, text));
 }
 
-Transaction::Transaction(Store& opened, Mode mode) : store(opened), turn_(opened.mutex_) {
+Transaction::Transaction(Store& opened, Mode mode) : store(opened), lock_(opened.mutex_) {
   script(mode == write ? "BEGIN IMMEDIATE" : "BEGIN");
 }
 

@@ -19,12 +19,13 @@ class Store {
   enum class IfMissing { create, refuse };
 
   /// Brings an older database up to date. Throws Error for a newer one, and for one whose key is
-  /// missing or is another's.
+  /// missing or belongs to another database.
   Store(const std::filesystem::path& folder, IfMissing if_missing);
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
-  /// What stands in the database for a secret or a personal text. Each purpose has its own digests.
+  /// The HMAC that is stored in place of a secret or personal text. The same text gives another
+  /// digest for each purpose.
   [[nodiscard]] std::string digest(std::string_view purpose, std::string_view text) const;
 
  private:
@@ -91,7 +92,7 @@ class Transaction {
     if (value) statement.bind(position, *value);
   }
 
-  std::lock_guard<std::mutex> turn_;
+  std::lock_guard<std::mutex> lock_;
 };
 
 }  // namespace warpgauge::server

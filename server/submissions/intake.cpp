@@ -51,15 +51,15 @@ Results require_publishable(const RunTexts& run) {
   return std::move(validation.results).value();
 }
 
-Entry enter(Store& store, Published& published, const std::string& token, const Caller& caller,
-            const RunTexts& run) {
+AcceptedUpload accept_upload(Store& store, PublishedRuns& published, const std::string& token,
+                             const Caller& caller, const RunTexts& run) {
   const Results results = require_publishable(run);
-  const Marks marks = marks_of(results);
-  const std::optional<std::string> published_as = published.find(marks);
+  const SampleDigests digests = sample_digests_of(results);
+  const std::optional<std::string> published_as = published.find(digests);
 
   Transaction transaction{store, Transaction::write};
-  const std::string member = bearer_of(transaction, token);
-  std::optional<Submission> submission = find_by_marks(transaction, marks);
+  const std::string member = owner_of_token(transaction, token);
+  std::optional<Submission> submission = find_by_samples(transaction, digests);
   const bool repeated = submission.has_value();
   if (repeated) {
     if (!is_repeat(*submission, member, results)) throw duplicate_of(*submission, member);
@@ -68,8 +68,8 @@ Entry enter(Store& store, Published& published, const std::string& token, const 
                   "these samples are published already, in " + *published_as + "; measure again"};
   } else {
     require_own_handle(transaction, results.credit.github, member);
-    spend(transaction, client_allowance("submissions", store, caller));
-    spend(transaction, member_allowance("submissions", member));
+    count_against_limit(transaction, client_limit("submissions", store, caller));
+    count_against_limit(transaction, member_limit("submissions", member));
     submission = enqueue(transaction, member, results, run);
   }
   bind_token(transaction, token, submission->number);
@@ -86,7 +86,7 @@ Submission withdraw(Store& store, const std::string& receipt) {
   Transaction transaction{store, Transaction::write};
   Submission submission = require_by_receipt(transaction, receipt);
   if (submission.state == State::queued) {
-    move_to(transaction, submission, State::withdrawn);
+    set_state(transaction, submission, State::withdrawn);
   } else if (submission.state == State::publishing || submission.state == State::approved) {
     request_removal(transaction, submission);
   }

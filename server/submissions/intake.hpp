@@ -9,14 +9,14 @@
 
 namespace warpgauge::server {
 
-struct Entry {
+struct AcceptedUpload {
   Submission submission;
   bool repeated = false;  ///< This member had uploaded the same run before.
 };
 
 /// Validates an upload whose token was admitted, and returns once it is on disk.
-Entry enter(Store& store, Published& published, const std::string& token, const Caller& caller,
-            const RunTexts& run);
+AcceptedUpload accept_upload(Store& store, PublishedRuns& published, const std::string& token,
+                             const Caller& caller, const RunTexts& run);
 
 Submission look_up(Store& store, const std::string& receipt);
 

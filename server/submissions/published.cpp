@@ -8,25 +8,25 @@
 
 namespace warpgauge::server {
 
-Marks marks_of(const Results& results) {
-  Marks marks{results.id};
+SampleDigests sample_digests_of(const Results& results) {
+  SampleDigests digests{results.id};
   for (const auto& [name, suite] : results.suites) {
-    if (suite.samples_digest) marks.insert(*suite.samples_digest);
+    if (suite.samples_digest) digests.insert(*suite.samples_digest);
   }
-  return marks;
+  return digests;
 }
 
-std::optional<std::string> Published::find(const Marks& marks) {
-  const std::lock_guard turn{mutex_};
+std::optional<std::string> PublishedRuns::find(const SampleDigests& digests) {
+  const std::lock_guard lock{mutex_};
   refresh();
-  const auto is_shared = [&marks](const std::string& mark) { return marks.contains(mark); };
+  const auto is_shared = [&digests](const std::string& digest) { return digests.contains(digest); };
   for (const auto& [path, run] : runs_) {
-    if (std::ranges::any_of(run.marks, is_shared)) return run.id;
+    if (std::ranges::any_of(run.digests, is_shared)) return run.id;
   }
   return std::nullopt;
 }
 
-void Published::refresh() {
+void PublishedRuns::refresh() {
   if (!folder_) return;
   decltype(runs_) current;
   for (const std::filesystem::path& path : find_runs(*folder_)) {
@@ -34,7 +34,7 @@ void Published::refresh() {
     try {
       Findings unknown_suites;
       const Results results = load_results(path, unknown_suites);
-      current[path] = {results.id, marks_of(results)};
+      current[path] = {results.id, sample_digests_of(results)};
     } catch (const FormatError& error) {
       // One damaged file, or one that git is writing just now, must not close the queue.
       log_warning(std::string{"not checked for duplicates: "} + error.what());

@@ -12,24 +12,25 @@
 namespace warpgauge::server {
 
 /// What identifies a run under any name: the digest of each suite's samples, and its id.
-using Marks = std::set<std::string>;
+using SampleDigests = std::set<std::string>;
 
-Marks marks_of(const Results& results);
+SampleDigests sample_digests_of(const Results& results);
 
 /// The runs in a results folder, however they came there. It follows changes to the folder, and
 /// reads each run once. Safe to share between threads.
-class Published {
+class PublishedRuns {
  public:
   /// Without a folder there are no runs.
-  explicit Published(std::optional<std::filesystem::path> folder) : folder_(std::move(folder)) {}
+  explicit PublishedRuns(std::optional<std::filesystem::path> folder)
+      : folder_(std::move(folder)) {}
 
-  /// The id of a run that has one of these marks. Throws Error if the folder cannot be listed.
-  std::optional<std::string> find(const Marks& marks);
+  /// The id of a run that has one of these digests. Throws Error if the folder cannot be listed.
+  std::optional<std::string> find(const SampleDigests& digests);
 
  private:
   struct Run {
     std::string id;
-    Marks marks;
+    SampleDigests digests;
   };
 
   void refresh();

@@ -66,10 +66,10 @@ std::optional<Submission> find_by_receipt(Transaction& transaction, const std::s
       select(transaction, "receipt_digest = ?", transaction.store.digest("receipt", receipt)));
 }
 
-std::optional<Submission> find_by_marks(Transaction& transaction, const Marks& marks) {
-  for (const std::string& mark : marks) {
+std::optional<Submission> find_by_samples(Transaction& transaction, const SampleDigests& digests) {
+  for (const std::string& digest : digests) {
     std::optional<Submission> found = latest(
-        select(transaction, "number = (SELECT submission FROM samples WHERE digest = ?)", mark));
+        select(transaction, "number = (SELECT submission FROM samples WHERE digest = ?)", digest));
     if (found) return found;
   }
   return std::nullopt;
@@ -118,14 +118,14 @@ Submission enqueue(Transaction& transaction, const std::string& member, const Re
       entry.submitted_at);
   entry.number = transaction.number("SELECT last_insert_rowid()").value();
   transaction.run("INSERT INTO files VALUES (?, ?, ?)", entry.number, run.results, run.log);
-  for (const std::string& mark : marks_of(results)) {
-    transaction.run("INSERT INTO samples VALUES (?, ?)", mark, entry.number);
+  for (const std::string& digest : sample_digests_of(results)) {
+    transaction.run("INSERT INTO samples VALUES (?, ?)", digest, entry.number);
   }
   return entry;
 }
 
-void move_to(Transaction& transaction, Submission& submission, State state,
-             const std::optional<std::string>& reason) {
+void set_state(Transaction& transaction, Submission& submission, State state,
+               const std::optional<std::string>& reason) {
   const bool undecided = state == State::queued || state == State::publishing;
   const std::int64_t number = submission.number;
   transaction.run("UPDATE submissions SET state = ?, reason = ?, decided_at = ? WHERE number = ?",

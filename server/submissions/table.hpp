@@ -38,13 +38,13 @@ struct Submission {
   std::optional<UnixTime> decided_at;
 };
 
-/// It takes the key to compute, so the database alone gives no receipt away.
+/// Computed with the secret key, so that a copy of the database alone reveals no receipt.
 std::string receipt_of(const Store& store, const Submission& submission);
 
 std::optional<Submission> find_by_receipt(Transaction& transaction, const std::string& receipt);
 
-/// The queued or approved submission that has one of these marks.
-std::optional<Submission> find_by_marks(Transaction& transaction, const Marks& marks);
+/// The queued or approved submission that has one of these digests.
+std::optional<Submission> find_by_samples(Transaction& transaction, const SampleDigests& digests);
 
 /// The latest submission of a run, which is the only one that can be queued or approved.
 std::optional<Submission> find_by_id(Transaction& transaction, const std::string& id);
@@ -64,8 +64,8 @@ Submission enqueue(Transaction& transaction, const std::string& member, const Re
 
 /// A run that leaves the queue or the record frees its samples. Unless it was rejected, and is
 /// archived, its files and its credit are erased too.
-void move_to(Transaction& transaction, Submission& submission, State state,
-             const std::optional<std::string>& reason = std::nullopt);
+void set_state(Transaction& transaction, Submission& submission, State state,
+               const std::optional<std::string>& reason = std::nullopt);
 
 void request_removal(Transaction& transaction, Submission& submission);
 

@@ -90,7 +90,7 @@ def test_an_outage_shows_after_a_stranger_as_after_a_member(stopped, mail_server
     eventually(lambda: mail_health(service) == "down")
 
 
-def test_a_deferred_letter_is_tried_again_and_a_refused_one_is_not(stopped, mail_server):
+def test_a_deferred_mail_is_tried_again_and_a_refused_one_is_not(stopped, mail_server):
     mail_server.verdicts = [550, 451]
     service = stopped.start(mail_server=mail_server.start())
     service.ask(OTHER)
