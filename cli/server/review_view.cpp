@@ -97,7 +97,8 @@ Table conditions_table(const Results& results) {
                {"Host load"},
                {"Throttled by", Align::left}}};
   for (const auto& [name, suite] : results.suites) {
-    const auto& [before, during] = suite.conditions;
+    const Conditions& before = suite.conditions.before;
+    const Conditions& during = suite.conditions.during;
     table.rows.push_back(
         {name, std::string{name_of(suite.status)}, reading(during.sm_clock_khz, 1000, " MHz"),
          reading(during.temperature_c, 1, " C"), reading(during.power_mw, 1000, " W"),
