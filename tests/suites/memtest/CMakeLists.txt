@@ -1,0 +1,3 @@
+warpgauge_unit_tests(warpgauge_specs)
+target_sources(test-suites-memtest PRIVATE ${PROJECT_SOURCE_DIR}/suites/memtest/faults.cpp
+                                           ${PROJECT_SOURCE_DIR}/suites/memtest/room.cpp)
