@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -18,6 +19,12 @@ std::string cuda_version_text(int version);
 /// The cause and remedy of a CUDA error that lies in the machine's set-up and is no fault of the
 /// suite. `error` is the value of a cudaError_t.
 std::optional<std::string> setup_advice(int error, const CudaSetup& setup);
+
+/// Whether this is Linux under Windows (WSL).
+bool runs_under_wsl();
+
+/// The cause and remedy of a failure to pin this much host memory.
+std::string pinned_memory_advice(std::int64_t bytes, bool under_wsl);
 
 /// Whether only faulty hardware causes this error. An illegal address or a failed launch is not
 /// counted, as a bug causes those too. The driver's CUresult has the same values.

@@ -15,6 +15,12 @@ void require_success(cudaError_t status, const char* call) {
   throw Error{reason};
 }
 
+void require_pinned(cudaError_t status, std::size_t bytes) {
+  if (status != cudaErrorMemoryAllocation) return require_success(status, "pinning host memory");
+  cudaGetLastError();  // Clears the error, so that the suite can go on with other variants.
+  throw Unsupported{pinned_memory_advice(static_cast<std::int64_t>(bytes), runs_under_wsl())};
+}
+
 void finish_gpu_work() {
   require_success(cudaGetLastError(), "a kernel launch");
   require_success(cudaDeviceSynchronize(), "work on the GPU");

@@ -74,8 +74,7 @@ class Buffer {
   explicit Buffer(std::size_t count) : count_(count) {
     void* data = nullptr;
     if (kMemory == Memory::device) require_success(cudaMalloc(&data, bytes()), "cudaMalloc");
-    if (kMemory == Memory::pinned)
-      require_success(cudaMallocHost(&data, bytes()), "cudaMallocHost");
+    if (kMemory == Memory::pinned) require_pinned(cudaMallocHost(&data, bytes()), bytes());
     if (kMemory == Memory::managed)
       require_success(cudaMallocManaged(&data, bytes()), "cudaMallocManaged");
     data_.reset(static_cast<T*>(data));

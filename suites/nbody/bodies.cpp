@@ -16,7 +16,7 @@ constexpr std::size_t kSampledBodies = 256;
 std::size_t sampled_body(std::size_t stretch, std::size_t stretches, std::size_t count) {
   if (stretch == 0) return 0;
   if (stretch == stretches - 1) return count - 1;
-  return stretch * count / stretches + random_bits(0, stretch) % (count / stretches);
+  return stretch * count / stretches + random_bits(1U << 24U, stretch) % (count / stretches);
 }
 
 }  // namespace
