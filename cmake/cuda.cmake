@@ -1,6 +1,6 @@
 # Enables CUDA if there is a toolkit. Afterwards CMAKE_CUDA_COMPILER says whether there is.
 set(WARPGAUGE_CUDA_EXTRAS "" CACHE PATH
-    "A conda prefix with what the toolkit may lack: NPP, cuobjdump, nvdisasm")
+    "A conda prefix with what the toolkit may lack: NPP, nvml.h, cuobjdump, nvdisasm")
 
 if(WARPGAUGE_CUDA)
   include(CheckLanguage)

@@ -35,7 +35,7 @@ fs::path claim_destination(const std::optional<std::string>& out,
                      *out + "'"};
   }
   path.replace_filename(path.stem().string() + suffix + path.extension().string());
-  for (const fs::path& file : {path, log_path_of(path)}) {
+  for (const fs::path& file : {path, log_path_of(path), node_path_of(path)}) {
     if (fs::exists(file) && (!fs::is_regular_file(file) || ::access(file.c_str(), W_OK) != 0)) {
       throw Error{"cannot write " + file.string() +
                   ": it is read-only or no plain file. Choose another --out"};

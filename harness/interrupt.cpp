@@ -1,12 +1,13 @@
 #include "harness/interrupt.hpp"
 
+#include <atomic>
 #include <csignal>
 #include <initializer_list>
 
 namespace warpgauge {
 namespace {
 
-volatile std::sig_atomic_t stop_requested = 0;
+std::atomic<bool> stop_requested = false;
 
 void handle_with(void (*handler)(int)) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
@@ -18,7 +19,7 @@ void handle_with(void (*handler)(int)) {
 }  // namespace
 
 InterruptGuard::InterruptGuard() {
-  handle_with([](int) { stop_requested = 1; });
+  handle_with([](int) { stop_requested = true; });
 }
 
 InterruptGuard::~InterruptGuard() {
@@ -26,7 +27,7 @@ InterruptGuard::~InterruptGuard() {
 }
 
 bool interrupted() {
-  return stop_requested != 0;
+  return stop_requested;
 }
 
 }  // namespace warpgauge

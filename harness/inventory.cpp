@@ -1,5 +1,6 @@
 #include "harness/inventory.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "harness/programs.hpp"
@@ -23,8 +24,8 @@ Inventory probe_gpus(const std::filesystem::path& programs) {
   Inventory inventory{.absence = "the driver sees no GPU"};
   for (const std::string& line : split(probe.output, '\n')) {
     if (line.empty()) continue;
-    inventory.gpus.push_back({static_cast<int>(inventory.gpus.size()),
-                              gpu_from(parse_json(line, "the probe"), "the probe")});
+    auto [gpu, identity] = probed_gpu_from(parse_json(line, "the probe"), "the probe");
+    inventory.gpus.push_back({static_cast<int>(inventory.gpus.size()), std::move(gpu), std::move(identity)});
   }
   return inventory;
 }
@@ -33,13 +34,20 @@ std::vector<NumberedGpu> select_gpus(const Inventory& inventory,
                                      const std::optional<std::string>& choice) {
   const std::vector<NumberedGpu>& gpus = inventory.gpus;
   if (choice == "all" || (!choice && gpus.empty())) return gpus;
-  const std::optional<std::int64_t> index = parse_integer(choice.value_or("0"));
-  if (!index || *index < 0)
-    throw UsageError{"--device takes the number of a GPU, not '" + *choice + "'"};
-  if (*index < std::ssize(gpus)) return {gpus[static_cast<std::size_t>(*index)]};
-  throw UsageError{"there is no GPU " + *choice + ": " +
-                   (gpus.empty() ? inventory.absence
-                                 : "they are numbered 0 to " + std::to_string(gpus.size() - 1))};
+  std::vector<NumberedGpu> chosen;
+  for (const std::string& word : split(choice.value_or("0"), ',')) {
+    const std::optional<std::int64_t> index = parse_integer(word);
+    if (!index || *index < 0) {
+      throw UsageError{"--device takes the number of a GPU, a comma list of them, or all; not '" + word + "'"};
+    }
+    if (*index >= std::ssize(gpus)) {
+      throw UsageError{"there is no GPU " + word + ": " +
+                       (gpus.empty() ? inventory.absence
+                                     : "they are numbered 0 to " + std::to_string(gpus.size() - 1))};
+    }
+    if (std::ranges::count(chosen, *index, &NumberedGpu::index) == 0) chosen.push_back(gpus[static_cast<std::size_t>(*index)]);
+  }
+  return chosen;
 }
 
 }  // namespace warpgauge

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "schema/fingerprint.hpp"
+#include "schema/node.hpp"
 
 namespace warpgauge {
 
@@ -13,6 +13,7 @@ namespace warpgauge {
 struct NumberedGpu {
   int index = 0;
   Gpu gpu;
+  CardIdentity identity;
 };
 
 struct Inventory {
@@ -23,7 +24,7 @@ struct Inventory {
 /// Asks the probe in the folder `programs`.
 Inventory probe_gpus(const std::filesystem::path& programs);
 
-/// The GPUs that `--device` names: "all", a number, or by default the first if there is one.
+/// The GPUs that `--device` names: "all", a comma list of numbers, or by default the first if there is one.
 /// Throws UsageError for one that is not there.
 std::vector<NumberedGpu> select_gpus(const Inventory& inventory,
                                      const std::optional<std::string>& choice);

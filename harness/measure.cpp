@@ -1,89 +1,177 @@
 #include "harness/measure.hpp"
 
+#include <algorithm>
+#include <cstdlib>
+#include <future>
 #include <iostream>
+#include <mutex>
 
 #include "harness/interrupt.hpp"
 #include "harness/monitor.hpp"
 #include "harness/programs.hpp"
 #include "harness/progress.hpp"
+#include "harness/run_writer.hpp"
 #include "harness/suite_process.hpp"
+#include "schema/health.hpp"
 #include "schema/log_reader.hpp"
-#include "schema/log_writer.hpp"
-#include "schema/results_io.hpp"
-#include "support/files.hpp"
 #include "support/time.hpp"
 #include "validator/conditions.hpp"
-#include "validator/derive.hpp"
-#include "validator/run_files.hpp"
 
 namespace warpgauge {
 namespace {
 
-/// The results come from the log's text, just as the validator's will.
-void save(const Log& log, const Credit& credit, const std::filesystem::path& results_path) {
-  const std::string text = log_text(log);
-  const std::filesystem::path log_path = log_path_of(results_path);
-  write_file_atomically(log_path, text);
-  write_file_atomically(results_path, results_text(derive(parse_log(text, log_path), credit)));
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+bool measures_link(const SuiteSpec& spec) {
+  return std::ranges::count(spec.metrics, Subject::link, &MetricSpec::subject) > 0;
 }
 
-/// Adds the suite's block to the log. False if the user interrupted it.
-bool run_suite(const RunRequest& request, const SuiteSpec& spec, std::optional<int> gpu_index,
-               Monitor& monitor, Log& log) {
-  const Progress progress{spec.name, log.blocks.size() + 1, request.suites.size()};
-  Block block{.suite = spec.name, .revision = spec.revision, .options = request.options};
-  if (spec.needs_gpu && !gpu_index) {
-    block.outcome = {.status = Status::skipped, .reason = "it needs a GPU: " + request.gpu_absence};
-  } else {
-    const std::size_t planned = spec.workload(log.fingerprint.gpu, request.options).size();
-    block.conditions.before = monitor.read_idle();
-    monitor.start();
-    std::optional<SuiteOutput> suite =
-        run_suite_process({program_path(request.programs, spec.name), gpu_index, request.options,
-                           request.stall_limit},
-                          [&](std::size_t records) {
-                            monitor.tick();
-                            progress.advance(records, planned);
-                          });
-    if (!suite) {
+bool is_lost(const Block& block) {
+  return value_of(block.conditions.during.states, state::kGpuLost) == 1;
+}
+
+NodeFacts node_facts_of(const std::optional<NumberedGpu>& gpu) {
+  NodeFacts facts{gpu ? gpu->identity : CardIdentity{}};
+  facts.node = node_name();
+  if (gpu) facts.index = gpu->index;
+  if (const char* const job = std::getenv("SLURM_JOB_ID")) facts.job_id = job;
+  return facts;
+}
+
+/// One GPU's run, from its first reading to its last suite.
+class Measurement {
+ public:
+  /// `link_turn` is null if no other GPU is being measured.
+  Measurement(const RunRequest& request, const Target& target, std::timed_mutex* link_turn)
+      : request_(request),
+        gpu_index_(target.gpu ? std::optional{target.gpu->index} : std::nullopt),
+        link_turn_(link_turn),
+        prefix_(link_turn != nullptr ? "GPU " + std::to_string(gpu_index_.value()) + " " : ""),
+        log_{.build = this_build(),
+             .fingerprint = {target.gpu ? std::optional{target.gpu->gpu} : std::nullopt, read_host()},
+             .plan = {.started_at = time_text(now()), .set_aside = request.set_aside}},
+        monitor_(request.programs, gpu_index_, link_turn == nullptr, std::min(request.stall_limit, 30s)),
+        writer_(target.results_path, request.credit, node_facts_of(target.gpu)) {
+    for (const SuiteChoice& suite : request.suites) log_.plan.suites.push_back(suite.spec->name);
+  }
+
+  /// False if nothing was saved.
+  bool run() {
+    writer_.save_progress(log_, {});
+    for (const Finding& warning : condition_warnings(monitor_.read_idle(), log_.fingerprint.host, prefix_ + "before the run")) {
+      std::cerr << "warning: " + describe(warning) + '\n';
+    }
+    for (const SuiteChoice& suite : request_.suites) {
+      if (interrupted() || !add_block(suite)) break;
+      writer_.save_progress(log_, monitor_.private_counters());
+    }
+    return writer_.finish(log_, monitor_.private_counters());
+  }
+
+ private:
+  /// False if the user interrupted the suite.
+  bool add_block(const SuiteChoice& suite) {
+    const Progress progress{prefix_, suite.spec->name, log_.blocks.size() + 1, request_.suites.size()};
+    Block block{.suite = suite.spec->name, .revision = suite.spec->revision, .options = suite.options};
+    if (const auto reason = reason_to_skip(*suite.spec, block)) {
+      block.outcome = {.status = Status::skipped, .reason = reason};
+    } else if (!run_program(suite, progress, block)) {
       progress.abandon();
       return false;
     }
-    block.conditions.during = monitor.stop();
-    static_cast<SuiteRecords&>(block) = std::move(suite->records);
-    block.outcome = std::move(suite->outcome);
-    // No one commit describes a run whose programs come from two trees.
-    if (suite->other_build) log.build.dirty = true;
+    progress.finish(block);
+    log_.blocks.push_back(std::move(block));
+    return true;
   }
-  progress.finish(block.outcome);
-  log.blocks.push_back(std::move(block));
-  return true;
-}
+
+  /// Takes the reading before the suite, unless there is no need to.
+  std::optional<std::string> reason_to_skip(const SuiteSpec& spec, Block& block) {
+    if (spec.needs_gpu && !gpu_index_) return "it needs a GPU: " + request_.gpu_absence;
+    if (given_up_) return "the GPU had stopped answering";
+    block.conditions.before = monitor_.read_idle();
+    if (!spec.needs_idle_gpu) return std::nullopt;
+    std::optional<std::string> sign = sign_of_other_user(block.conditions.before);
+    if (!sign && !log_.blocks.empty() && log_.blocks.back().device) {
+      sign = sign_of_other_user(log_.blocks.back().device->seen, block.conditions.before);
+    }
+    if (!sign) return std::nullopt;
+    return "the GPU is in use (" + *sign + "), and this suite could end that job; run it on an idle GPU";
+  }
+
+  bool run_program(const SuiteChoice& suite, const Progress& progress, Block& block) {
+    const SuiteSpec& spec = *suite.spec;
+    std::unique_lock<std::timed_mutex> turn;
+    // A GPU that hangs in its turn does not hold up the others for long.
+    if (link_turn_ != nullptr && measures_link(spec)) turn = std::unique_lock{*link_turn_, 15s};
+    const std::size_t planned = spec.workload(log_.fingerprint.gpu, suite.options).size();
+    const Clock::time_point start = Clock::now();
+    monitor_.start();
+    std::optional<SuiteOutput> output = run_suite_process(
+        {program_path(request_.programs, spec.name), gpu_index_, suite.options,
+         spec.endurance ? std::max(request_.stall_limit, 120s) : request_.stall_limit, spec.endurance.has_value()},
+        [&](std::string_view records) {
+          monitor_.tick();
+          if (!progress.is_live()) return;
+          if (spec.endurance) return show_load(suite, records, Clock::now() - start, progress);
+          if (link_turn_ == nullptr) progress.show_bar(static_cast<std::size_t>(std::ranges::count(records, '\n')), planned);
+        });
+    if (!output) return false;
+    if (turn) turn.unlock();
+    static_cast<SuiteRecords&>(block) = std::move(output->records);
+    block.outcome = std::move(output->outcome);
+    monitor_.stop(block);
+    // CUDA has no error of its own for a GPU that fell off the bus.
+    if (is_lost(block) && block.outcome.failure == Failure::other) block.outcome.failure = Failure::hardware_error;
+    given_up_ = request_.gives_up_early && (output->hung || is_lost(block));
+    // No one commit describes a run whose programs come from two trees.
+    if (output->other_build) log_.build.dirty = true;
+    return true;
+  }
+
+  void show_load(const SuiteChoice& suite, std::string_view records, Clock::duration passed, const Progress& progress) {
+    if (Clock::now() < next_display_) return;
+    next_display_ = Clock::now() + 500ms;
+    if (records.size() != shown_bytes_) {
+      shown_bytes_ = records.size();
+      try {
+        const Block so_far{parse_suite_records(records, "the suite")};
+        status_ = suite.spec->endurance->status({so_far, log_.fingerprint.gpu});
+      } catch (const Error&) {
+        // It has no figure yet. Records that cannot be read are named when the suite ends.
+      }
+    }
+    progress.show_load(std::max<std::int64_t>(0, duration_of(suite) - passed / 1s), status_, monitor_.latest());
+  }
+
+  const RunRequest& request_;
+  std::optional<int> gpu_index_;
+  std::timed_mutex* link_turn_;
+  std::string prefix_;
+  Log log_;
+  Monitor monitor_;
+  RunWriter writer_;
+  bool given_up_ = false;
+  std::string status_ = "starting";
+  std::size_t shown_bytes_ = 0;
+  Clock::time_point next_display_;
+};
 
 }  // namespace
 
-void measure(const RunRequest& request, const std::optional<NumberedGpu>& gpu,
-             const std::filesystem::path& results_path) {
-  Log log{.build = this_build(),
-          .fingerprint = {.host = read_host()},
-          .plan = {.started_at = time_text(now())}};
-  for (const SuiteSpec* suite : request.suites) log.plan.suites.push_back(suite->name);
-  std::optional<int> gpu_index;
-  if (gpu) {
-    gpu_index = gpu->index;
-    log.fingerprint.gpu = gpu->gpu;
+void measure(const RunRequest& request, std::vector<Target>& targets) {
+  const InterruptGuard guard;
+  if (targets.size() == 1) {
+    targets.front().saved = Measurement{request, targets.front(), nullptr}.run();
+    return;
   }
-  save(log, request.credit, results_path);
-
-  Monitor monitor{request.programs, gpu_index};
-  for (const Finding& warning :
-       condition_warnings(monitor.read_idle(), log.fingerprint.host, "before the run")) {
-    std::cerr << "warning: " << describe(warning) << '\n';
+  std::timed_mutex link_turn;
+  std::vector<std::future<void>> runs;
+  runs.reserve(targets.size());
+  for (Target& target : targets) {
+    runs.push_back(std::async(std::launch::async, [&] { target.saved = Measurement{request, target, &link_turn}.run(); }));
   }
-  for (const SuiteSpec* suite : request.suites) {
-    if (interrupted() || !run_suite(request, *suite, gpu_index, monitor, log)) return;
-    save(log, request.credit, results_path);
-  }
+  for (std::future<void>& run : runs) run.get();
 }
 
 }  // namespace warpgauge

@@ -7,22 +7,31 @@
 #include <vector>
 
 #include "harness/inventory.hpp"
-#include "kit/spec/spec.hpp"
+#include "harness/selection.hpp"
 
 namespace warpgauge {
 
 struct RunRequest {
-  std::vector<const SuiteSpec*> suites;
-  Options options;  ///< Of the one suite, if any.
+  std::vector<SuiteChoice> suites;
   Credit credit;
   std::filesystem::path programs;
   std::chrono::seconds stall_limit;
   std::string gpu_absence;  ///< The reason to give for skipping a suite where there is no GPU.
+  std::vector<std::string> set_aside;
+  /// Once a suite has hung or the GPU is lost, the other suites are not tried.
+  bool gives_up_early = false;
 };
 
-/// Runs the suites on one GPU, or without one, showing progress on stderr. The results and the
-/// log beside them are written whole after each suite. Returns early if the user interrupts.
-void measure(const RunRequest& request, const std::optional<NumberedGpu>& gpu,
-             const std::filesystem::path& results_path);
+/// A GPU, or none, and where its results go.
+struct Target {
+  std::optional<NumberedGpu> gpu;
+  std::filesystem::path results_path;
+  bool saved = false;  ///< Set by measuring, unless the user interrupted it before any suite ended.
+};
+
+/// Runs the suites on each target, all at the same time, showing progress on stderr. Only suites
+/// that measure the link take turns, as GPUs share switches. A run's files are written whole after
+/// each suite. Returns early if the user interrupts.
+void measure(const RunRequest& request, std::vector<Target>& targets);
 
 }  // namespace warpgauge

@@ -8,6 +8,9 @@
 #include "harness/programs.hpp"
 #include "schema/finding.hpp"
 #include "schema/machine_io.hpp"
+#include "kit/spec/protocol.hpp"
+#include "schema/health.hpp"
+#include "validator/conditions.hpp"
 
 namespace warpgauge {
 namespace {
@@ -17,77 +20,126 @@ using Clock = std::chrono::steady_clock;
 
 // A reading takes locks in the driver, so readings are rare enough not to move a median.
 constexpr auto kReadingInterval = 250ms;
-constexpr auto kAnswerLimit = 30s;
 
 /// An empty optional orders before any value, so std::max keeps what is known.
-void keep_highest(Conditions& worst, const Conditions& now) {
-  worst.readings += now.readings;
+void keep_highest(Conditions& highest, const Conditions& now) {
+  highest.readings += now.readings;
   if (now.throttled_readings) {
-    worst.throttled_readings = worst.throttled_readings.value_or(0) + *now.throttled_readings;
+    highest.throttled_readings = highest.throttled_readings.value_or(0) + *now.throttled_readings;
   }
   for (const std::string& reason : now.throttle_reasons) {
-    if (std::ranges::count(worst.throttle_reasons, reason) == 0)
-      worst.throttle_reasons.push_back(reason);
+    if (std::ranges::count(highest.throttle_reasons, reason) == 0)
+      highest.throttle_reasons.push_back(reason);
   }
-  worst.other_gpu_processes = std::max(worst.other_gpu_processes, now.other_gpu_processes);
-  worst.sm_clock_khz = std::max(worst.sm_clock_khz, now.sm_clock_khz);
-  worst.temperature_c = std::max(worst.temperature_c, now.temperature_c);
-  worst.power_mw = std::max(worst.power_mw, now.power_mw);
-  worst.display_active = std::max(worst.display_active, now.display_active);
+  highest.other_gpu_processes = std::max(highest.other_gpu_processes, now.other_gpu_processes);
+  highest.sm_clock_khz = std::max(highest.sm_clock_khz, now.sm_clock_khz);
+  highest.temperature_c = std::max(highest.temperature_c, now.temperature_c);
+  highest.power_mw = std::max(highest.power_mw, now.power_mw);
+  highest.display_active = std::max(highest.display_active, now.display_active);
 }
 
-Conditions with_host(Conditions conditions, const HostLoadMeter& load) {
-  conditions.host_load_percent = load.percent();
-  conditions.cpu_quota_millicores = read_cpu_quota_millicores();
-  return conditions;
+/// A counter that fell was reset, so its rise is unknown. Each kind of Xid gets its counter only
+/// with its first event.
+Params rise_between(const Params& before, const Params& after) {
+  Params rise;
+  for (const auto& [key, count] : after) {
+    const auto earlier = before.find(key);
+    if (earlier != before.end()) {
+      if (count >= earlier->second) rise[key] = count - earlier->second;
+    } else if (key.starts_with(counter::kXidPrefix) && before.contains(counter::kXidEvents)) {
+      rise[key] = count;
+    }
+  }
+  return rise;
 }
 
 }  // namespace
 
-Monitor::Monitor(const std::filesystem::path& programs, std::optional<int> gpu_index) {
+Monitor::Monitor(const std::filesystem::path& programs, std::optional<int> gpu_index, bool alone,
+                 std::chrono::seconds answer_limit)
+    : alone_(alone), answer_limit_(answer_limit) {
   if (!gpu_index) return;
   probe_.emplace(std::vector<std::string>{program_path(programs, "probe"), "--watch",
                                           std::to_string(*gpu_index)});
 }
 
-Conditions Monitor::read_gpu() {
+GpuReading Monitor::ask_probe(std::string_view request) {
   if (!probe_) return {};
-  const Clock::time_point deadline = Clock::now() + kAnswerLimit;
-  bool alive = probe_->send("\n");
-  while (alive && !probe_->output.ends_with('\n') && Clock::now() < deadline && !interrupted()) {
+  const Clock::time_point asked = Clock::now();
+  bool alive = probe_->send(std::string{request} + "\n");
+  // A burn that was told to stop still gets its last reading, if that comes at once.
+  while (alive && !probe_->output.ends_with('\n') && Clock::now() - asked < (interrupted() ? 1s : answer_limit_)) {
     alive = !probe_->poll(100ms);
   }
   try {
-    return conditions_from(parse_json(std::exchange(probe_->output, ""), "the probe"), "the probe");
+    return reading_from(parse_json(std::exchange(probe_->output, ""), "the probe"), "the probe");
   } catch (const FormatError&) {
     probe_.reset();
     return {};
   }
 }
 
+Conditions Monitor::with_host(Conditions conditions, const HostLoadMeter& load) const {
+  if (alone_) conditions.host_load_percent = load.percent();
+  conditions.cpu_quota_millicores = read_cpu_quota_millicores();
+  return conditions;
+}
+
 Conditions Monitor::read_idle() {
-  const Conditions gpu = read_gpu();
   const HostLoadMeter load;
+  GpuReading now;
+  // The driver may need a moment to forget the last suite's process and free its memory.
+  constexpr int kMostTries = 10;
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    if (first_idle_) std::this_thread::sleep_for(50ms);
+    now = ask_probe(kHealthRequest);
+    if (!first_idle_ || sign_of_other_user(*first_idle_) || !sign_of_other_user(now.conditions)) break;
+  }
+  if (first_idle_) return with_host(now.conditions, load);
+  first_idle_ = now.conditions;
+  counters_ = now.counters;
+  lifetime_counters_ = now.lifetime_counters;
+  // The probe's own start is no load of other programs, so the host is watched only from here.
+  const HostLoadMeter after_start;
   std::this_thread::sleep_for(50ms);
-  return with_host(gpu, load);
+  return with_host(now.conditions, after_start);
 }
 
 void Monitor::start() {
-  during_ = {};
+  during_ = latest_ = {};
+  telemetry_ = {};
   load_ = {};
-  next_reading_ = Clock::now() + kReadingInterval;
+  start_ = Clock::now();
+  next_reading_ = start_ + kReadingInterval;
 }
 
 void Monitor::tick() {
   if (Clock::now() < next_reading_) return;
-  Conditions now = read_gpu();
-  if (now.other_gpu_processes > 0) --*now.other_gpu_processes;  // One is the suite.
-  keep_highest(during_, now);
+  GpuReading now = ask_probe("");
+  std::optional<std::int64_t>& processes = now.conditions.other_gpu_processes;
+  if (processes > 0) --*processes;  // One is the suite.
+  keep_highest(during_, now.conditions);
+  telemetry_.add((Clock::now() - start_) / 1ms, now);
+  latest_ = std::move(now.conditions);
   next_reading_ = Clock::now() + kReadingInterval;
 }
 
-Conditions Monitor::stop() {
-  return with_host(during_, load_);
+void Monitor::stop(Block& block) {
+  block.telemetry = telemetry_.finish();
+  block.conditions.during = with_host(during_, load_);
+  GpuReading after = ask_probe(kHealthRequest);
+  after.conditions.states.erase(state::kMemoryInUse);  // It may still be the suite's own.
+  block.conditions.during.states = std::move(after.conditions.states);
+  // Counted from the end of the last suite, so that nothing between two suites is missed.
+  block.conditions.counters = rise_between(counters_, after.counters);
+  for (const auto& [key, count] : after.counters) counters_[key] = count;
+  for (const auto& [key, count] : after.lifetime_counters) lifetime_counters_[key] = count;
+}
+
+Params Monitor::private_counters() const {
+  Params all = counters_;
+  for (const auto& [key, count] : lifetime_counters_) all["lifetime_" + key] = count;
+  return all;
 }
 
 }  // namespace warpgauge

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "harness/host.hpp"
-#include "schema/log.hpp"
+#include "harness/telemetry_recorder.hpp"
 #include "support/process.hpp"
 
 namespace warpgauge {
@@ -14,23 +14,39 @@ namespace warpgauge {
 /// whole run. If that probe dies or hangs, the GPU's conditions are unknown from then on.
 class Monitor {
  public:
-  Monitor(const std::filesystem::path& programs, std::optional<int> gpu_index);
+  /// `alone` is false while we measure other GPUs too. The host's load then stays unknown, since
+  /// our own programs would count as other people's.
+  Monitor(const std::filesystem::path& programs, std::optional<int> gpu_index, bool alone,
+          std::chrono::seconds answer_limit);
 
-  /// The machine while none of our programs runs. Takes a twentieth of a second.
+  /// The machine and the GPU's health while none of our programs runs on it.
   Conditions read_idle();
 
-  /// Between these two a suite runs, and `tick` is called often.
+  /// Between these two a suite runs, and `tick` is called often. `stop` fills in the block's
+  /// telemetry, its conditions during the suite, and how far the error counters rose.
   void start();
   void tick();
-  Conditions stop();
+  void stop(Block& block);
+
+  /// The newest reading during this suite.
+  [[nodiscard]] const Conditions& latest() const { return latest_; }
+
+  /// The error counters as they last stood. They identify the card, and are never logged.
+  [[nodiscard]] Params private_counters() const;
 
  private:
-  Conditions read_gpu();
+  GpuReading ask_probe(std::string_view request);
+  [[nodiscard]] Conditions with_host(Conditions conditions, const HostLoadMeter& load) const;
 
   std::optional<Child> probe_;
-  Conditions during_;
+  bool alone_;
+  std::chrono::seconds answer_limit_;
+  std::optional<Conditions> first_idle_;
+  Conditions during_, latest_;
+  Params counters_, lifetime_counters_;
+  TelemetryRecorder telemetry_;
   HostLoadMeter load_;
-  std::chrono::steady_clock::time_point next_reading_;
+  std::chrono::steady_clock::time_point start_, next_reading_;
 };
 
 }  // namespace warpgauge

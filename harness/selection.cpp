@@ -6,10 +6,13 @@
 
 #include "kit/spec/registry.hpp"
 #include "support/text.hpp"
+#include "support/time.hpp"
 
 namespace warpgauge {
 
-std::vector<const SuiteSpec*> select_suites(std::string_view choice) {
+namespace {
+
+std::vector<const SuiteSpec*> suites_named(std::string_view choice) {
   const auto is_named = [](const SuiteSpec* suite, const std::string& word) {
     return word == suite->name ||
            (suite->in_default_run && (word == "all" || word == suite->group));
@@ -29,20 +32,55 @@ std::vector<const SuiteSpec*> select_suites(std::string_view choice) {
   return suites;
 }
 
-Options select_options(const std::vector<const SuiteSpec*>& suites,
-                       const std::vector<std::string>& words) {
-  if (words.empty()) return {};
+const OptionSpec& seconds_option_of(const SuiteSpec& suite) {
+  return *std::ranges::find(suite.options, suite.endurance.value().seconds_option, &OptionSpec::name);
+}
+
+}  // namespace
+
+std::vector<SuiteChoice> select_suites(std::string_view choice, const std::vector<std::string>& words) {
+  std::vector<SuiteChoice> suites;
+  for (const SuiteSpec* spec : suites_named(choice)) suites.push_back({spec});
+  if (words.empty()) return suites;
   if (suites.size() != 1) {
     throw UsageError{"'" + words.front() +
                      "' can only be an option of one suite; name that suite with --suite"};
   }
-  return parse_options(suites.front()->options, words);
+  suites.front().options = parse_options(suites.front().spec->options, words);
+  return suites;
+}
+
+std::vector<SuiteChoice> suites_for_check() {
+  std::vector<SuiteChoice> suites;
+  for (const SuiteSpec* spec : current_suites()) {
+    if (spec->in_check) suites.push_back({spec});
+  }
+  return suites;
+}
+
+void add_burn(std::vector<SuiteChoice>& suites, std::string_view duration) {
+  for (const SuiteSpec* spec : current_suites()) {
+    if (!spec->endurance) continue;
+    const OptionSpec& option = seconds_option_of(*spec);
+    const std::optional<std::int64_t> seconds = parse_duration_s(duration);
+    if (!seconds || *seconds < option.least || *seconds > option.most) {
+      throw UsageError{fmt::format("--burn takes a time from {} s to {} h, such as 90s, 10m or 1h30m; not '{}'",
+                                   option.least, option.most / 3600, duration)};
+    }
+    auto chosen = std::ranges::find(suites, spec, &SuiteChoice::spec);
+    if (chosen == suites.end()) chosen = suites.insert(chosen, {spec});
+    chosen->options[option.name] = std::to_string(*seconds);
+  }
+}
+
+std::int64_t duration_of(const SuiteChoice& suite) {
+  return integers_of(seconds_option_of(*suite.spec), suite.options).front();
 }
 
 std::string suites_help() {
   std::string text = "Suites, with their groups and options:";
   for (const SuiteSpec* suite : current_suites()) {
-    text += fmt::format("\n  {:<15}{:<12}{}", suite->name, suite->group, suite->summary);
+    text += fmt::format("\n  {:<15}{:<12}{}", suite->name, suite->in_default_run ? suite->group : "on request", suite->summary);
     for (const OptionSpec& option : suite->options) {
       text +=
           fmt::format("\n    --{:<23}{} (default {})", option.name, option.help, option.fallback);

@@ -8,14 +8,24 @@
 
 namespace warpgauge {
 
-/// The suites that `--suite` names: "all", or a comma list of groups and suites. Each comes once,
-/// in the usual order. One that is not in the default run comes only by its own name. Throws
-/// UsageError.
-std::vector<const SuiteSpec*> select_suites(std::string_view choice);
+struct SuiteChoice {
+  const SuiteSpec* spec = nullptr;
+  Options options;
+};
 
-/// The options after `--`, which need `suites` to be just one. Throws UsageError.
-Options select_options(const std::vector<const SuiteSpec*>& suites,
-                       const std::vector<std::string>& words);
+/// The suites that `--suite` names: "all", or a comma list of groups and suites. Each comes once,
+/// in the usual order. One that is not in the default run comes only by its own name. The `words`
+/// after `--` are options, and need the choice to be just one suite. Throws UsageError.
+std::vector<SuiteChoice> select_suites(std::string_view choice, const std::vector<std::string>& words);
+
+/// The suites that a verdict needs.
+std::vector<SuiteChoice> suites_for_check();
+
+/// Adds what `--burn DURATION` asks for: the suite that holds a load. Throws UsageError.
+void add_burn(std::vector<SuiteChoice>& suites, std::string_view duration);
+
+/// The seconds for which a suite with `endurance` is to hold its load.
+std::int64_t duration_of(const SuiteChoice& suite);
 
 /// The suites, their groups and their options, for `--help`.
 std::string suites_help();

@@ -43,11 +43,19 @@ Outcome outcome_of(const ExitStatus& status, const Child& child) {
   return outcome;
 }
 
-std::optional<Outcome> supervise(Child& child, std::chrono::seconds stall_limit,
-                                 const std::function<void(std::size_t)>& tick) {
+bool starts_with_build(std::string_view output) {
+  return output.starts_with(R"({"type":"build")");
+}
+
+/// The whole lines after the build record.
+std::string_view whole_records(std::string_view output) {
+  output = output.substr(0, output.rfind('\n') + 1);
+  return starts_with_build(output) ? output.substr(output.find('\n') + 1) : output;
+}
+
+std::optional<Outcome> supervise(Child& child, const SuiteCall& call, const SuiteWatcher& watch) {
   Clock::time_point last_output = Clock::now();
   std::size_t seen_bytes = 0;
-  std::size_t records = 0;
   while (!interrupted()) {
     if (const std::optional<ExitStatus> status = child.poll(50ms))
       return outcome_of(*status, child);
@@ -55,23 +63,24 @@ std::optional<Outcome> supervise(Child& child, std::chrono::seconds stall_limit,
       return failure("its program printed more than a log can hold, and was stopped");
     }
     if (child.output.size() > seen_bytes) {
-      records += static_cast<std::size_t>(
-          std::ranges::count(std::string_view{child.output}.substr(seen_bytes), '\n'));
       seen_bytes = child.output.size();
       last_output = Clock::now();
-    } else if (Clock::now() - last_output > stall_limit) {
+    } else if (Clock::now() - last_output > call.stall_limit) {
       return failure("its program hung: it printed nothing for " +
-                     std::to_string(stall_limit.count()) +
+                     std::to_string(call.stall_limit.count()) +
                      " s and was stopped; on a very slow machine raise --stall-limit");
     }
-    tick(records);
+    watch(whole_records(child.output));
   }
-  return std::nullopt;
+  if (!call.stops_on_request) return std::nullopt;
+  child.request_stop();
+  const std::optional<ExitStatus> status = child.wait(10s);
+  return status && status->code ? std::optional{outcome_of(*status, child)} : std::nullopt;
 }
 
 /// Keeps the whole records of a program that broke off, as evidence. They yield no figures.
 void take_records(std::string_view output, SuiteOutput& suite) {
-  if (output.starts_with(R"({"type":"build")")) {
+  if (starts_with_build(output)) {
     suite.other_build = !output.starts_with(log_line(this_build()));
     output.remove_prefix(output.find('\n') + 1);
   }
@@ -93,7 +102,7 @@ void take_records(std::string_view output, SuiteOutput& suite) {
 }  // namespace
 
 std::optional<SuiteOutput> run_suite_process(const SuiteCall& call,
-                                             const std::function<void(std::size_t)>& tick) {
+                                             const SuiteWatcher& watch) {
   const Clock::time_point start = Clock::now();
   std::optional<Child> child;
   try {
@@ -104,10 +113,13 @@ std::optional<SuiteOutput> run_suite_process(const SuiteCall& call,
             "its program, " + call.program.filename().string() +
             ", is missing or cannot be started; build it, or name its folder with --bin-dir")};
   }
-  std::optional<Outcome> outcome = supervise(*child, call.stall_limit, tick);
+  std::optional<Outcome> outcome = supervise(*child, call, watch);
   if (!outcome) return std::nullopt;
   SuiteOutput suite{.outcome = std::move(*outcome)};
+  suite.hung = !child->poll(0ms);
   take_records(child->output, suite);
+  // A scheduler signals all of a job's processes, so the same signal may have ended the program.
+  if (interrupted() && suite.outcome.failure == Failure::other && suite.records.faults.empty()) return std::nullopt;
   suite.outcome.wall_ns = std::chrono::nanoseconds{Clock::now() - start}.count();
   return suite;
 }

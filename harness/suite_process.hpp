@@ -15,18 +15,22 @@ struct SuiteCall {
   Options options;
   /// A program that prints nothing for this long has hung.
   std::chrono::seconds stall_limit;
+  /// If the user interrupts, the program is asked to stop, and what it has logged is kept.
+  bool stops_on_request = false;
 };
 
 struct SuiteOutput {
   SuiteRecords records;
   Outcome outcome;
   bool other_build = false;  ///< The program comes from another tree than the harness.
+  bool hung = false;
 };
 
-/// Runs a suite's program to its end, calling `tick` often with the number of records so far.
-/// Whatever goes wrong with the program is an outcome, not an exception. Empty if the user
-/// interrupted it.
-std::optional<SuiteOutput> run_suite_process(const SuiteCall& call,
-                                             const std::function<void(std::size_t)>& tick);
+/// Called often while a suite runs, with the whole lines of records that it has printed so far.
+using SuiteWatcher = std::function<void(std::string_view records)>;
+
+/// Runs a suite's program to its end. Whatever goes wrong with the program is an outcome, not an
+/// exception. Empty if the user interrupted it and there is nothing to keep.
+std::optional<SuiteOutput> run_suite_process(const SuiteCall& call, const SuiteWatcher& watch);
 
 }  // namespace warpgauge

@@ -6,6 +6,54 @@ namespace warpgauge {
 
 using mapping::Writer;
 
+template <class Io, mapping::Is<CardIdentity> T>
+void fields(Io& io, T& identity) {
+  io("uuid", identity.uuid);
+  io("serial", identity.serial);
+  io("pci_address", identity.pci_address);
+}
+
+template <class Io, mapping::Is<ProbedGpu> T>
+void fields(Io& io, T& probed) {
+  fields(io, probed.gpu);
+  io.sparse("identity", probed.identity);
+}
+
+template <class Io, mapping::Is<GpuReading> T>
+void fields(Io& io, T& reading) {
+  fields(io, reading.conditions);
+  io.sparse("channels", reading.channels);
+  io.sparse("counters", reading.counters);
+  io.sparse("lifetime_counters", reading.lifetime_counters);
+}
+
+template <class Io, mapping::Is<NodeFacts> T>
+void fields(Io& io, T& facts) {
+  io("run", facts.run);
+  io("node", facts.node);
+  io("index", facts.index);
+  fields(io, static_cast<std::conditional_t<std::is_const_v<T>, const CardIdentity, CardIdentity>&>(facts));
+  io("job_id", facts.job_id);
+  io.sparse("counters", facts.counters);
+}
+
+namespace {
+
+template <class T>
+T record_from(const Json& object, const std::string& place) {
+  T record;
+  mapping::read(object, mapping::Path{place}, record);
+  return record;
+}
+
+}  // namespace
+
+Json to_json(const ProbedGpu& probed) {
+  return Writer::json_of(probed);
+}
+Json to_json(const GpuReading& reading) {
+  return Writer::json_of(reading);
+}
 Json to_json(const Gpu& gpu) {
   return Writer::json_of(gpu);
 }
@@ -15,20 +63,24 @@ Json to_json(const Host& host) {
 Json to_json(const Build& build) {
   return Writer::json_of(build);
 }
-Json to_json(const Conditions& conditions) {
-  return Writer::json_of(conditions);
-}
 
 Gpu gpu_from(const Json& object, const std::string& place) {
-  Gpu gpu;
-  mapping::read(object, mapping::Path{place}, gpu);
-  return gpu;
+  return record_from<Gpu>(object, place);
+}
+ProbedGpu probed_gpu_from(const Json& object, const std::string& place) {
+  return record_from<ProbedGpu>(object, place);
+}
+GpuReading reading_from(const Json& object, const std::string& place) {
+  return record_from<GpuReading>(object, place);
 }
 
-Conditions conditions_from(const Json& object, const std::string& place) {
-  Conditions conditions;
-  mapping::read(object, mapping::Path{place}, conditions);
-  return conditions;
+std::string node_text(const NodeFacts& facts) {
+  return pretty(Writer::json_of(facts));
+}
+
+NodeFacts parse_node_facts(std::string_view text, const std::string& name) {
+  require_file_size(text, name);
+  return record_from<NodeFacts>(parse_json(text, name), name);
 }
 
 }  // namespace warpgauge

@@ -138,6 +138,10 @@ std::optional<ExitStatus> Child::wait(std::chrono::milliseconds limit) {
   return status_;
 }
 
+void Child::request_stop() const noexcept {
+  if (pid_ > 0) ::kill(pid_, SIGTERM);
+}
+
 void Child::kill() noexcept {
   if (pid_ <= 0) return;
   ::kill(-pid_, SIGKILL);

@@ -45,6 +45,9 @@ class Child {
   /// Polls until the child ends. Empty if `limit` passed first.
   std::optional<ExitStatus> wait(std::chrono::milliseconds limit);
 
+  /// Asks the child to end, with SIGTERM.
+  void request_stop() const noexcept;
+
   /// Ends the whole process group.
   void kill() noexcept;
 

@@ -9,22 +9,67 @@
 #include "kit/spec/registry.hpp"
 #include "support/text.hpp"
 #include "validator/rules.hpp"
+#include "schema/health.hpp"
 
 namespace warpgauge {
 namespace {
 
+constexpr const char* kGpuToItself = "no other process on the GPU";
 constexpr std::int64_t kBusyHostPercent = 50;
 /// A card that touches its power cap for a moment under full load is working as designed.
 constexpr std::int64_t kThrottledSharePercent = 25;
 
+/// Beside a busy neighbour a spin lost 23% of its time, and alone none.
+constexpr std::int64_t kLostSharePercent = 8;
+
+/// The reading before any suite loses the power cap too, as that of the last suite may linger.
+SuiteConditions without_expected_throttling(const SuiteResult& suite, const SuiteSpec& spec, const std::optional<Gpu>& gpu) {
+  SuiteConditions conditions = suite.conditions;
+  if (!gpu || is_power_capped(*gpu)) return conditions;
+  if (std::erase(conditions.before.throttle_reasons, "power_cap") > 0 &&
+      conditions.before.throttle_reasons.empty()) {
+    conditions.before.throttled_readings = 0;
+  }
+  const auto reasons = suite.telemetry.find(channel::kThrottleReasons);
+  if (spec.reaches_power_limit && reasons != suite.telemetry.end()) {
+    std::erase(conditions.during.throttle_reasons, "power_cap");
+    conditions.during.readings = std::ssize(reasons->second);
+    conditions.during.throttled_readings = std::ranges::count_if(
+        reasons->second, [](std::int64_t bits) { return (bits & ~kPowerCap) != 0; });
+  }
+  return conditions;
+}
+
 }  // namespace
+
+std::optional<std::int64_t> value_of(const Params& params, const std::string& key) {
+  const auto found = params.find(key);
+  return found == params.end() ? std::nullopt : std::optional{found->second};
+}
+
+std::optional<std::string> sign_of_other_user(const Conditions& conditions) {
+  if (const std::int64_t others = conditions.other_gpu_processes.value_or(0); others > 0) {
+    return fmt::format("{} other process{}", others, others == 1 ? "" : "es");
+  }
+  if (value_of(conditions.states, state::kMemoryInUse) == 1) return "memory that others hold";
+  return std::nullopt;
+}
+
+std::optional<std::string> sign_of_other_user(const Params& device_seen, const Conditions& conditions) {
+  const std::int64_t watched_ns = value_of(device_seen, "watched_ns").value_or(0);
+  const std::int64_t lost_ns = value_of(device_seen, "lost_ns").value_or(0);
+  // Drawing a display takes the GPU's time too, and has a warning of its own.
+  if (lost_ns * 100 <= watched_ns * kLostSharePercent || conditions.display_active.value_or(false)) {
+    return std::nullopt;
+  }
+  return fmt::format("other work that took {:.1f} of {:.0f} ms", static_cast<double>(lost_ns) / 1e6, static_cast<double>(watched_ns) / 1e6);
+}
 
 Findings condition_warnings(const Conditions& conditions, const Host& host,
                             const std::string& place) {
   Findings warnings;
-  if (conditions.other_gpu_processes > 0) {
-    warnings.push_back({Code::busy_gpu, place, "no other process on the GPU",
-                        std::to_string(*conditions.other_gpu_processes)});
+  if (const auto sign = sign_of_other_user(conditions)) {
+    warnings.push_back({Code::busy_gpu, place, kGpuToItself, *sign});
   }
   if (conditions.throttled_readings.value_or(0) * 100 >
       conditions.readings * kThrottledSharePercent) {
@@ -49,37 +94,29 @@ Findings condition_warnings(const Conditions& conditions, const Host& host,
   return warnings;
 }
 
-SuiteConditions without_expected_throttling(SuiteConditions conditions, const Telemetry& telemetry,
-                                            const SuiteSpec& suite, const std::optional<Gpu>& gpu) {
-  if (!gpu || is_power_capped(*gpu)) return conditions;
-  if (std::erase(conditions.before.throttle_reasons, "power_cap") > 0 &&
-      conditions.before.throttle_reasons.empty()) {
-    conditions.before.throttled_readings = 0;
+Findings suite_warnings(const Results& results, const std::string& suite) {
+  const SuiteResult& result = results.suites.at(suite);
+  const std::string place = "suites." + suite;
+  const SuiteConditions conditions = without_expected_throttling(result, *find_suite(suite, result.revision), results.gpu);
+  Findings warnings = condition_warnings(conditions.during, results.host, place);
+  Findings more = condition_warnings(conditions.before, results.host, place);
+  if (const auto sign = sign_of_other_user(result.device_seen, conditions.before)) {
+    more.push_back({Code::busy_gpu, place, kGpuToItself, *sign});
   }
-  const auto reasons = telemetry.find(channel::kThrottleReasons);
-  if (suite.reaches_power_limit && reasons != telemetry.end()) {
-    std::erase(conditions.during.throttle_reasons, "power_cap");
-    conditions.during.readings = std::ssize(reasons->second);
-    conditions.during.throttled_readings = std::ranges::count_if(
-        reasons->second, [](std::int64_t bits) { return (bits & ~kPowerCap) != 0; });
+  for (Finding& warning : more) {
+    if (std::ranges::count(warnings, warning.code, &Finding::code) == 0) warnings.push_back(std::move(warning));
   }
-  return conditions;
+  return warnings;
 }
 
 // A condition tends to last the whole run, so each is reported once, with all the suites it
 // touched.
-void validate_conditions(const Log& log, Findings& findings) {
+void validate_conditions(const Log& log, const Results& derived, Findings& findings) {
   std::map<Code, Finding> first;
   for (const Block& block : log.blocks) {
-    const SuiteConditions unexpected =
-        without_expected_throttling(block.conditions, block.telemetry,
-                                    *find_suite(block.suite, block.revision), log.fingerprint.gpu);
-    for (const Conditions* conditions : {&unexpected.during, &unexpected.before}) {
-      for (const Finding& warning :
-           condition_warnings(*conditions, log.fingerprint.host, "suites." + block.suite)) {
-        std::string& places = first.try_emplace(warning.code, warning).first->second.place;
-        if (!places.ends_with(warning.place)) places += ", " + warning.place;
-      }
+    for (const Finding& warning : suite_warnings(derived, block.suite)) {
+      const auto [known, is_new] = first.try_emplace(warning.code, warning);
+      if (!is_new) known->second.place += ", " + warning.place;
     }
   }
   for (auto& [code, warning] : first) findings.push_back(std::move(warning));

@@ -1,19 +1,28 @@
+// What the readings of a machine say of how fair a measurement was.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "kit/spec/spec.hpp"
 
 namespace warpgauge {
 
+/// The value of a state or counter, or nothing if it is unknown.
+std::optional<std::int64_t> value_of(const Params& params, const std::string& key);
+
+/// The evidence that someone else is using the GPU, from NVML: "1 other process".
+std::optional<std::string> sign_of_other_user(const Conditions& conditions);
+
+/// The same from the GPU itself, which is all that shows inside some containers.
+std::optional<std::string> sign_of_other_user(const Params& device_seen, const Conditions& conditions);
+
 /// The warnings that one set of readings deserves, each with its evidence. They are never errors:
 /// a healthy machine can show any of them.
-Findings condition_warnings(const Conditions& conditions, const Host& host,
-                            const std::string& place);
+Findings condition_warnings(const Conditions& conditions, const Host& host, const std::string& place);
 
-/// A suite's conditions without the power cap, if that suite is meant to reach it and the card has
-/// its default limit. The reading before any suite loses it too, as the last suite's may linger.
-SuiteConditions without_expected_throttling(SuiteConditions conditions, const Telemetry& telemetry,
-                                            const SuiteSpec& suite, const std::optional<Gpu>& gpu);
+/// Those of one suite of a run, at most one of each kind. Reaching the default power limit is no
+/// throttling in a suite that is meant to.
+Findings suite_warnings(const Results& results, const std::string& suite);
 
 }  // namespace warpgauge

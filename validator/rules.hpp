@@ -42,7 +42,7 @@ void validate_fingerprint(const Machine& machine, Findings& findings);
 void validate_model(const Gpu& gpu, Findings& findings);
 
 /// Nothing else was using or slowing the machine.
-void validate_conditions(const Log& log, Findings& findings);
+void validate_conditions(const Log& log, const Results& derived, Findings& findings);
 
 /// The block's status, reason and exit code agree.
 void validate_outcome(const SuiteRun& run, Findings& findings);

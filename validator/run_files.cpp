@@ -69,6 +69,10 @@ fs::path log_path_of(const fs::path& results_path) {
   return without_ending(results_path, kResultsEnding).append(kLogEnding);
 }
 
+fs::path node_path_of(const fs::path& results_path) {
+  return without_ending(results_path, kResultsEnding).append(".node.txt");
+}
+
 std::string read_run_file(const fs::path& path) {
   try {
     return read_file(path, kLargestFileBytes);

@@ -20,6 +20,9 @@ struct RunTexts {
 /// X.raw.txt for X.json.
 std::filesystem::path log_path_of(const std::filesystem::path& results_path);
 
+/// X.node.txt for X.json.
+std::filesystem::path node_path_of(const std::filesystem::path& results_path);
+
 // Each of these throws FormatError.
 
 /// One file, cut off just past the size limit, which the parsers then refuse.

@@ -67,7 +67,7 @@ Results validate_run(const RunTexts& run, Findings& findings) {
   const Machine machine = machine_of(log.fingerprint);
   validate_provenance(log, findings);
   validate_fingerprint(machine, findings);
-  validate_conditions(log, findings);
+  validate_conditions(log, derived, findings);
   for (const Block& block : log.blocks) {
     validate_block(log, block, machine, derived.suites.at(block.suite), findings);
   }

@@ -32,7 +32,9 @@ Gpu read_gpu_file(const std::string& path) {
 
 std::optional<Gpu> find_gpu(const Flags& flags) {
   if (flags.gpu_file && flags.device) throw UsageError{"give either --device or --gpu"};
-  if (flags.device == "all") throw UsageError{"info describes one GPU; give its number"};
+  if (flags.device == "all" || flags.device.value_or("").find(',') != std::string::npos) {
+    throw UsageError{"info describes one GPU; give its number"};
+  }
   if (flags.gpu_file) return read_gpu_file(*flags.gpu_file);
   const Inventory inventory = probe_gpus(programs_directory(flags.bin_dir));
   const std::vector<NumberedGpu> gpus = select_gpus(inventory, flags.device);

@@ -1,7 +1,21 @@
-# NVML is loaded at run time, so the probe's use of it builds, and is tested, without a toolkit.
-add_library(warpgauge_nvml STATIC nvml.cpp)
-target_link_libraries(warpgauge_nvml PUBLIC warpgauge_hardware ${CMAKE_DL_LIBS})
-if(CMAKE_CUDA_COMPILER)
-  warpgauge_child_program(warpgauge-probe main.cpp cuda_gpus.cu)
-  target_link_libraries(warpgauge-probe PRIVATE warpgauge_nvml warpgauge_suite_gpu)
+if(NOT CMAKE_CUDA_COMPILER)
+  return()
 endif()
+
+# NVML is loaded at run time, so only its header is needed. Some toolkits lack it.
+file(GLOB extra_headers ${WARPGAUGE_CUDA_EXTRAS}/targets/*/include)
+find_path(WARPGAUGE_NVML_HEADERS nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${extra_headers})
+add_library(warpgauge_nvml_absent STATIC without_nvml.cpp)
+target_link_libraries(warpgauge_nvml_absent PUBLIC warpgauge_hardware)
+if(WARPGAUGE_NVML_HEADERS)
+  add_library(warpgauge_nvml STATIC nvml.cpp nvml_health.cpp)
+  target_include_directories(warpgauge_nvml SYSTEM PRIVATE ${WARPGAUGE_NVML_HEADERS})
+  target_link_libraries(warpgauge_nvml PUBLIC warpgauge_hardware ${CMAKE_DL_LIBS})
+else()
+  message(WARNING "There is no nvml.h, so runs will have no readings of clocks, power or health. "
+                  "Install the toolkit's NVML headers (cuda-nvml-dev), or build with scripts/run.")
+  add_library(warpgauge_nvml ALIAS warpgauge_nvml_absent)
+endif()
+
+warpgauge_child_program(warpgauge-probe main.cpp cuda_gpus.cu)
+target_link_libraries(warpgauge-probe PRIVATE warpgauge_nvml warpgauge_suite_gpu)

@@ -9,7 +9,7 @@ namespace warpgauge {
 
 struct CudaGpu {
   Gpu gpu;
-  /// Finds the same GPU in NVML, whose numbering ignores CUDA_VISIBLE_DEVICES. Never written.
+  /// Finds the same GPU in NVML, whose numbering ignores CUDA_VISIBLE_DEVICES.
   std::string uuid;
 };
 

@@ -6,6 +6,7 @@
 #include "kit/program/program.hpp"
 #include "schema/machine_io.hpp"
 #include "support/error.hpp"
+#include "kit/spec/protocol.hpp"
 
 namespace warpgauge {
 namespace {
@@ -15,12 +16,12 @@ void probe(std::vector<std::string> words) {
   if (!words.empty()) throw UsageError{"usage: warpgauge-probe [--watch N]"};
   const std::vector<CudaGpu> gpus = cuda_gpus();
   if (!watched) {
-    for (const auto& [gpu, uuid] : gpus) std::cout << to_json(Nvml{uuid}.complete(gpu)) << '\n';
+    for (const auto& [gpu, uuid] : gpus) std::cout << to_json(Nvml{uuid}.describe(gpu)) << '\n';
     return;
   }
   const Nvml nvml{gpus.at(static_cast<std::size_t>(*watched)).uuid};
   for (std::string request; std::getline(std::cin, request);) {
-    std::cout << to_json(nvml.read_conditions()) << std::endl;
+    std::cout << to_json(request == kHealthRequest ? nvml.read_health() : nvml.read_conditions()) << std::endl;
   }
 }
 

@@ -1,4 +1,4 @@
-// The names and constants are those of nvml.h, which many toolkits lack.
+// Finding a card in NVML, its fingerprint and its conditions.
 #include "harness/probe/nvml.hpp"
 
 #include <dlfcn.h>
@@ -7,126 +7,150 @@
 #include <vector>
 
 #include "hardware/identity.hpp"
+#include "harness/probe/nvml_card.hpp"
 
 namespace warpgauge {
 namespace {
 
-constexpr int kSuccess = 0;
-constexpr int kFunctionNotFound = 13;
-constexpr int kSmClock = 1;
-constexpr int kMemoryClock = 2;
-constexpr int kDieSensor = 0;
-constexpr std::int64_t kIdleReason = 0x1;
+using Text = std::array<char, NVML_DEVICE_NAME_V2_BUFFER_SIZE>;
+constexpr auto kTextSize = static_cast<unsigned>(Text{}.size());
 
-using Text = std::array<char, 96>;
+constexpr std::array<std::pair<std::int64_t, ThrottleBit>, 5> kNvmlReasons{{
+    {nvmlClocksEventReasonApplicationsClocksSetting, kClockSetting},
+    {nvmlClocksEventReasonSwPowerCap, kPowerCap},
+    {nvmlClocksThrottleReasonHwSlowdown, kHardwareSlowdown},
+    {nvmlClocksEventReasonSwThermalSlowdown | nvmlClocksThrottleReasonHwThermalSlowdown, kThermal},
+    {nvmlClocksThrottleReasonHwPowerBrakeSlowdown, kPowerBrake},
+}};
 
-struct Reason {
-  std::int64_t mask;
-  const char* name;
-};
+constexpr std::array<std::pair<const char*, nvmlTemperatureThresholds_t>, 4> kThresholds{{
+    {"shutdown", NVML_TEMPERATURE_THRESHOLD_SHUTDOWN},
+    {"slowdown", NVML_TEMPERATURE_THRESHOLD_SLOWDOWN},
+    {"memory_max", NVML_TEMPERATURE_THRESHOLD_MEM_MAX},
+    {"max_operating", NVML_TEMPERATURE_THRESHOLD_GPU_MAX},
+}};
 
-constexpr std::array kThrottleReasons{Reason{0x2, "clock_setting"}, Reason{0x4, "power_cap"},
-                                      Reason{0x8, "hardware_slowdown"}, Reason{0x60, "thermal"},
-                                      Reason{0x80, "power_brake"}};
-
-/// Drivers answer 0 for some things that they do not know.
-std::optional<std::int64_t> positive(std::optional<std::int64_t> value, std::int64_t factor = 1) {
-  return value > 0 ? std::optional{*value * factor} : std::nullopt;
+/// The current half of a setting that also has a pending one.
+template <class Value, class Function>
+std::optional<bool> is_on(const NvmlCard& card, Function function) {
+  Value current{}, pending{};
+  return card.ask(function, &current, &pending) ? std::optional{current != Value{}} : std::nullopt;
 }
 
-}  // namespace
-
-template <class... Arguments>
-int Nvml::call(const char* function, Arguments... arguments) const {
-  void* const address = library_ ? ::dlsym(library_.get(), function) : nullptr;
-  if (address == nullptr) return kFunctionNotFound;
-  return reinterpret_cast<int (*)(Arguments...)>(address)(arguments...);
-}
-
-template <class Value, class... Arguments>
-std::optional<std::int64_t> Nvml::number(const char* function, Arguments... arguments) const {
-  Value value = 0;
-  if (card_ == nullptr || call(function, card_, arguments..., &value) != kSuccess)
-    return std::nullopt;
-  return static_cast<std::int64_t>(value);
-}
-
-std::optional<bool> Nvml::mode(const char* function) const {
-  unsigned current = 0, pending = 0;
-  if (card_ == nullptr || call(function, card_, &current, &pending) != kSuccess)
-    return std::nullopt;
-  return current != 0;
-}
-
-Nvml::Nvml(const std::string& uuid, const char* library) {
-  if (void* const loaded = ::dlopen(library, RTLD_NOW | RTLD_NODELETE))
-    library_.reset(loaded, ::dlclose);
-  if (call("nvmlInit_v2") != kSuccess) return;
-  const auto find = [&](const std::string& prefix) {
-    Handle handle = nullptr;
-    return call("nvmlDeviceGetHandleByUUID", (prefix + uuid).c_str(), &handle) == kSuccess
-               ? handle
-               : nullptr;
-  };
-  card_ = find("GPU-");
-  if (card_ == nullptr) slice_ = find("MIG-");
-  if (slice_ != nullptr) call("nvmlDeviceGetDeviceHandleFromMigDeviceHandle", slice_, &card_);
-}
-
-Gpu Nvml::complete(Gpu gpu) const {
-  constexpr auto kTextSize = static_cast<unsigned>(Text{}.size());
-  if (Text text{}; call("nvmlSystemGetDriverVersion", text.data(), kTextSize) == kSuccess) {
-    gpu.driver_version = text.data();
+CardIdentity identity_of(const NvmlCard& card) {
+  CardIdentity identity{.uuid = card.full_uuid};
+  if (Text text{}; card.ask(NVML_FUNCTION(nvmlDeviceGetSerial), text.data(), kTextSize)) {
+    identity.serial = text.data();
   }
-  gpu.max_sm_clock_khz = positive(number("nvmlDeviceGetMaxClockInfo", kSmClock), 1000);
-  gpu.max_memory_clock_khz = positive(number("nvmlDeviceGetMaxClockInfo", kMemoryClock), 1000);
-  gpu.power_limit_mw = positive(number("nvmlDeviceGetEnforcedPowerLimit"));
-  gpu.default_power_limit_mw = positive(number("nvmlDeviceGetPowerManagementDefaultLimit"));
-  gpu.pcie_max_generation = positive(number("nvmlDeviceGetGpuMaxPcieLinkGeneration"));
-  gpu.pcie_generation = positive(number("nvmlDeviceGetMaxPcieLinkGeneration"));
-  gpu.pcie_max_width = positive(number("nvmlDeviceGetMaxPcieLinkWidth"));
-  gpu.pcie_width = positive(number("nvmlDeviceGetCurrPcieLinkWidth"));
-  gpu.ecc = mode("nvmlDeviceGetEccMode");
-  gpu.mig = slice_ != nullptr ? true : mode("nvmlDeviceGetMigMode");
-  if (Text name{};
-      slice_ != nullptr && call("nvmlDeviceGetName", slice_, name.data(), kTextSize) == kSuccess) {
-    gpu.mig_profile = mig_profile_of(Gpu{Device{.name = name.data()}});
+  if (nvmlPciInfo_t pci{}; card.ask(NVML_FUNCTION(nvmlDeviceGetPciInfo_v3), &pci)) {
+    identity.pci_address = pci.busId;
   }
-  if (const auto virtualization = number("nvmlDeviceGetVirtualizationMode")) {
-    constexpr std::array kModes{"none", "passthrough", "vgpu", "host"};
-    gpu.virtualization = kModes.at(std::min<std::size_t>(*virtualization, kModes.size() - 1));
-  }
-  return gpu;
+  return identity;
 }
 
-std::optional<std::int64_t> Nvml::process_count() const {
-  constexpr unsigned kRoom = 1024;
-  constexpr std::size_t kWordsPerProcess = 4;  // More than any version of nvmlProcessInfo_t.
-  std::vector<std::uint64_t> processes(kRoom * kWordsPerProcess);
-  unsigned count = kRoom;
-  if (card_ == nullptr ||
-      call("nvmlDeviceGetComputeRunningProcesses_v3", slice_ != nullptr ? slice_ : card_, &count,
-           processes.data()) != kSuccess) {
+std::optional<std::int64_t> process_count(const NvmlCard& card) {
+  std::vector<nvmlProcessInfo_t> processes(1024);
+  auto count = static_cast<unsigned>(processes.size());
+  if (card.own() == nullptr || card.call(NVML_FUNCTION(nvmlDeviceGetComputeRunningProcesses_v3), card.own(), &count, processes.data()) != NVML_SUCCESS) {
     return std::nullopt;
   }
   return count;
 }
 
-Conditions Nvml::read_conditions() const {
-  Conditions now{.readings = 1,
-                 .other_gpu_processes = process_count(),
-                 .sm_clock_khz = positive(number("nvmlDeviceGetClockInfo", kSmClock), 1000),
-                 .temperature_c = number("nvmlDeviceGetTemperature", kDieSensor),
-                 .power_mw = number("nvmlDeviceGetPowerUsage")};
-  if (const auto display = number("nvmlDeviceGetDisplayActive")) now.display_active = *display != 0;
-  auto reasons = number<unsigned long long>("nvmlDeviceGetCurrentClocksEventReasons");
-  if (!reasons) reasons = number<unsigned long long>("nvmlDeviceGetCurrentClocksThrottleReasons");
-  if (!reasons) return now;
-  for (const auto& [mask, name] : kThrottleReasons) {
-    if ((*reasons & mask) != 0 && (*reasons & kIdleReason) == 0)
-      now.throttle_reasons.emplace_back(name);
+std::optional<std::int64_t> memory_temperature_c(const NvmlCard& card) {
+  nvmlFieldValue_t field{.fieldId = NVML_FI_DEV_MEMORY_TEMP};
+  if (!card.ask(NVML_FUNCTION(nvmlDeviceGetFieldValues), 1, &field) || field.nvmlReturn != NVML_SUCCESS) {
+    return std::nullopt;
   }
-  now.throttled_readings = now.throttle_reasons.empty() ? 0 : 1;
+  return positive(field.value.uiVal);
+}
+
+void read_throttling(const NvmlCard& card, Conditions& now) {
+  auto reasons = card.number<unsigned long long>(NVML_FUNCTION(nvmlDeviceGetCurrentClocksEventReasons));
+  if (!reasons) {
+    reasons = card.number<unsigned long long>(NVML_FUNCTION(nvmlDeviceGetCurrentClocksThrottleReasons));
+  }
+  if (!reasons) return;
+  std::int64_t bits = 0;
+  for (const auto& [mask, bit] : kNvmlReasons) {
+    if ((*reasons & mask) != 0 && (*reasons & nvmlClocksEventReasonGpuIdle) == 0) bits |= bit;
+  }
+  for (const auto& [bit, name] : kThrottleReasons) {
+    if ((bits & bit) != 0) now.throttle_reasons.emplace_back(name);
+  }
+  now.throttled_readings = bits != 0 ? 1 : 0;
+}
+
+}  // namespace
+
+NvmlCard::NvmlCard(const std::string& uuid, const char* library) : full_uuid("GPU-" + uuid) {
+  if (void* const loaded = ::dlopen(library, RTLD_NOW | RTLD_NODELETE))
+    library_.reset(loaded, ::dlclose);
+  if (call(NVML_FUNCTION(nvmlInit_v2)) != NVML_SUCCESS) return;
+  const auto find_by_uuid = [this](const std::string& text) {
+    nvmlDevice_t handle = nullptr;
+    const nvmlReturn_t status = call(NVML_FUNCTION(nvmlDeviceGetHandleByUUID), text.c_str(), &handle);
+    return status == NVML_SUCCESS ? handle : nullptr;
+  };
+  card = find_by_uuid(full_uuid);
+  if (card == nullptr) slice = find_by_uuid("MIG-" + uuid);
+  if (slice == nullptr) return;
+  full_uuid = "MIG-" + uuid;
+  call(NVML_FUNCTION(nvmlDeviceGetDeviceHandleFromMigDeviceHandle), slice, &card);
+}
+
+void* NvmlCard::find(const char* function) const {
+  return library_ ? ::dlsym(library_.get(), function) : nullptr;
+}
+
+Nvml::Nvml(const std::string& uuid, const char* library)
+    : card_(std::make_shared<NvmlCard>(uuid, library)) {}
+
+ProbedGpu Nvml::describe(Gpu gpu) const {
+  const NvmlCard& card = *card_;
+  if (Text text{}; card.call(NVML_FUNCTION(nvmlSystemGetDriverVersion), text.data(), kTextSize) == NVML_SUCCESS) {
+    gpu.driver_version = text.data();
+  }
+  const auto max_clock = NVML_FUNCTION(nvmlDeviceGetMaxClockInfo);
+  gpu.max_sm_clock_khz = positive(card.number(max_clock, NVML_CLOCK_SM), 1000);
+  gpu.max_memory_clock_khz = positive(card.number(max_clock, NVML_CLOCK_MEM), 1000);
+  gpu.power_limit_mw = positive(card.number(NVML_FUNCTION(nvmlDeviceGetEnforcedPowerLimit)));
+  gpu.default_power_limit_mw = positive(card.number(NVML_FUNCTION(nvmlDeviceGetPowerManagementDefaultLimit)));
+  gpu.pcie_max_generation = positive(card.number(NVML_FUNCTION(nvmlDeviceGetGpuMaxPcieLinkGeneration)));
+  gpu.pcie_generation = positive(card.number(NVML_FUNCTION(nvmlDeviceGetMaxPcieLinkGeneration)));
+  gpu.pcie_max_width = positive(card.number(NVML_FUNCTION(nvmlDeviceGetMaxPcieLinkWidth)));
+  gpu.pcie_width = positive(card.number(NVML_FUNCTION(nvmlDeviceGetCurrPcieLinkWidth)));
+  gpu.ecc = is_on<nvmlEnableState_t>(card, NVML_FUNCTION(nvmlDeviceGetEccMode));
+  gpu.mig = card.slice != nullptr ? true : is_on<unsigned>(card, NVML_FUNCTION(nvmlDeviceGetMigMode));
+  if (Text name{}; card.slice != nullptr && card.call(NVML_FUNCTION(nvmlDeviceGetName), card.slice, name.data(), kTextSize) == NVML_SUCCESS) {
+    gpu.mig_profile = mig_profile_of(Gpu{Device{.name = name.data()}});
+  }
+  if (const auto mode = card.number<nvmlGpuVirtualizationMode_t>(NVML_FUNCTION(nvmlDeviceGetVirtualizationMode))) {
+    constexpr std::array kModes{"none", "passthrough", "vgpu", "host"};
+    gpu.virtualization = kModes.at(std::min<std::size_t>(*mode, kModes.size() - 1));
+  }
+  for (const auto& [name, threshold] : kThresholds) {
+    set_if_known(gpu.temperature_limits_c, name, positive(card.number(NVML_FUNCTION(nvmlDeviceGetTemperatureThreshold), threshold)));
+  }
+  return {std::move(gpu), identity_of(card)};
+}
+
+GpuReading Nvml::read_conditions() const {
+  const NvmlCard& card = *card_;
+  const auto clock = NVML_FUNCTION(nvmlDeviceGetClockInfo);
+  GpuReading now{.conditions = {.readings = 1,
+                 .other_gpu_processes = process_count(card),
+                 .sm_clock_khz = positive(card.number(clock, NVML_CLOCK_SM), 1000),
+                 .temperature_c = card.number(NVML_FUNCTION(nvmlDeviceGetTemperature), NVML_TEMPERATURE_GPU),
+                 .power_mw = card.number(NVML_FUNCTION(nvmlDeviceGetPowerUsage))}};
+  if (const auto display = card.number<nvmlEnableState_t>(NVML_FUNCTION(nvmlDeviceGetDisplayActive))) {
+    now.conditions.display_active = *display != NVML_FEATURE_DISABLED;
+  }
+  read_throttling(card, now.conditions);
+  set_if_known(now.channels, channel::kMemoryClockMhz, positive(card.number(clock, NVML_CLOCK_MEM)));
+  set_if_known(now.channels, channel::kMemoryTemperatureC, memory_temperature_c(card));
+  set_if_known(now.channels, channel::kPcieWidth, positive(card.number(NVML_FUNCTION(nvmlDeviceGetCurrPcieLinkWidth))));
+  set_if_known(now.channels, channel::kPcieGeneration, positive(card.number(NVML_FUNCTION(nvmlDeviceGetCurrPcieLinkGeneration))));
   return now;
 }
 

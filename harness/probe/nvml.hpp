@@ -1,43 +1,33 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 
-#include "schema/log.hpp"
+#include "schema/machine_io.hpp"
 
 namespace warpgauge {
 
+class NvmlCard;
+
 /// One GPU as NVML sees it. The library is loaded at run time, and whatever it lacks, refuses or
-/// does not support stays empty.
+/// does not support stays unknown.
 class Nvml {
  public:
   /// `uuid` is CUDA's, as 8-4-4-4-12 hexadecimal digits.
   explicit Nvml(const std::string& uuid, const char* library = "libnvidia-ml.so.1");
 
   /// Adds what NVML knows to what CUDA said.
-  [[nodiscard]] Gpu complete(Gpu gpu) const;
+  [[nodiscard]] ProbedGpu describe(Gpu gpu) const;
 
-  /// One reading. `other_gpu_processes` counts every compute process, as their ids mean nothing
-  /// inside a container: the caller knows how many are its own.
-  [[nodiscard]] Conditions read_conditions() const;
+  /// One quick reading. `other_gpu_processes` counts every compute process, as their ids mean
+  /// nothing inside a container: the caller knows how many are its own.
+  [[nodiscard]] GpuReading read_conditions() const;
+
+  /// The same with the states and error counters. Xid events are counted from the first call on.
+  [[nodiscard]] GpuReading read_health() const;
 
  private:
-  using Handle = void*;
-
-  /// The status of a call; that of a missing function if the library lacks it.
-  template <class... Arguments>
-  int call(const char* function, Arguments... arguments) const;
-  /// The value of `function(card, arguments..., &value)`.
-  template <class Value = unsigned, class... Arguments>
-  std::optional<std::int64_t> number(const char* function, Arguments... arguments) const;
-  /// The current half of a current and pending setting.
-  std::optional<bool> mode(const char* function) const;
-  [[nodiscard]] std::optional<std::int64_t> process_count() const;
-
-  std::shared_ptr<void> library_;
-  Handle card_ = nullptr;
-  Handle slice_ = nullptr;  ///< Set for a MIG slice of the card.
+  std::shared_ptr<NvmlCard> card_;
 };
 
 }  // namespace warpgauge

@@ -14,6 +14,9 @@ namespace warpgauge {
 
 inline constexpr std::string_view kProgramPrefix = "warpgauge-";
 
+/// The line that asks the probe for the GPU's health too. An empty one asks for its conditions.
+inline constexpr std::string_view kHealthRequest = "health";
+
 /// The exit code that means "this machine cannot run me", as opposed to a failure.
 inline constexpr int kExitUnsupported = 77;
 /// The exit codes of the two failures that speak against the GPU. See `Failure`.

@@ -1,0 +1,34 @@
+// The private third file of a run, X.node.txt. It names the machine and the card, so nothing that
+// submits or publishes a run reads it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "schema/log.hpp"
+
+namespace warpgauge {
+
+/// What names one card.
+struct CardIdentity {
+  std::optional<std::string> uuid;  ///< As nvidia-smi shows it, with "GPU-" or "MIG-".
+  std::optional<std::string> serial;
+  std::optional<std::string> pci_address;
+};
+
+struct NodeFacts : CardIdentity {
+  std::string run;  ///< The id of the run that it belongs to.
+  std::string node;
+  std::optional<std::int64_t> index;
+  std::optional<std::string> job_id;
+  /// The error counters as they stood at the end, over the card's life or since the driver loaded.
+  Params counters;
+};
+
+std::string node_text(const NodeFacts& facts);
+
+/// Throws FormatError.
+NodeFacts parse_node_facts(std::string_view text, const std::string& name);
+
+}  // namespace warpgauge
