@@ -1,11 +1,14 @@
 #include "analysis/aggregate.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "analysis/circumstances.hpp"
 #include "analysis/distribution.hpp"
 #include "analysis/labels.hpp"
 #include "hardware/identity.hpp"
 #include "hardware/limits.hpp"
+#include "hardware/models.hpp"
 #include "kit/spec/registry.hpp"
 #include "support/statistics.hpp"
 #include "support/text.hpp"
@@ -32,8 +35,8 @@ const Group* find_group(const std::vector<Group>& groups, std::string_view key) 
   return group != groups.end() && group->key == key ? &*group : nullptr;
 }
 
-const SuiteSpec& spec_of(const std::string& name, const SuiteResult& suite,
-                         const std::filesystem::path& path) {
+void require_known(const std::string& name, const SuiteResult& suite,
+                   const std::filesystem::path& path) {
   const SuiteSpec* const spec = find_suite(name, suite.revision);
   if (spec == nullptr) {
     throw FormatError({Code::unknown_suite, path.string(), "a known suite and revision",
@@ -46,7 +49,6 @@ const SuiteSpec& spec_of(const std::string& name, const SuiteResult& suite,
                          name + " " + metric.key + " in " + metric.unit, found->second.unit});
     }
   }
-  return *spec;
 }
 
 /// A suite that only counts cycles has no digest, so it is known by the run that it is part of.
@@ -59,6 +61,31 @@ std::vector<std::string> identities_of(const Results& results, const std::string
   return identities;
 }
 
+bool differ_by_more(double factor, double a, double b) {
+  return a > 0 && b > 0 && std::max(a, b) > factor * std::min(a, b);
+}
+
+double memory_gbs_of(const Gpu& gpu) {
+  return limits_of(gpu).memory_gbs.value_or(Limit{}).peak;
+}
+
+/// Some names are sold with two kinds of memory, or in laptops with very different power limits.
+/// Boards of one edition differ by less than these factors, and server cards have no editions.
+bool is_same_edition(const Gpu& a, const Gpu& b) {
+  if (const Model* const model = find_model(a); model != nullptr && model->server) return true;
+  return !differ_by_more(1.15, memory_gbs_of(a), memory_gbs_of(b)) &&
+         !differ_by_more(1.4, static_cast<double>(a.default_power_limit_mw.value_or(0)),
+                         static_cast<double>(b.default_power_limit_mw.value_or(0)));
+}
+
+/// "448 GB/s, 200 W".
+std::string edition_label(const Gpu& gpu) {
+  return std::to_string(std::llround(memory_gbs_of(gpu))) + " GB/s" +
+         (gpu.default_power_limit_mw
+              ? ", " + std::to_string(*gpu.default_power_limit_mw / 1000) + " W"
+              : "");
+}
+
 }  // namespace
 
 const Cell* Group::find(const MetricSpec& metric) const {
@@ -68,6 +95,14 @@ const Cell* Group::find(const MetricSpec& metric) const {
 
 const Group* Record::find_gpu(std::string_view key) const {
   return find_group(gpus, key);
+}
+
+const Group* Record::find_edition(std::string_view key, const Gpu& gpu) const {
+  const auto group = std::ranges::find_if(gpus, [&](const Group& candidate) {
+    const Gpu& other = candidate.fingerprint.gpu.value();
+    return gpu_key_of(other) == key && is_same_edition(other, gpu);
+  });
+  return group == gpus.end() ? nullptr : &*group;
 }
 
 const Group* Record::find_cpu(std::string_view key) const {
@@ -145,6 +180,18 @@ bool Aggregator::claim(const Results& results, const std::string& suite) {
   return is_new;
 }
 
+std::string Aggregator::key_for(const Gpu& gpu) {
+  const std::string key = gpu_key_of(gpu);
+  std::vector<Edition>& editions = editions_[key];
+  for (const Edition& edition : editions) {
+    if (is_same_edition(edition.first_gpu, gpu)) return edition.key;
+  }
+  return editions
+      .emplace_back(
+          Edition{editions.empty() ? key : key + "-" + slugified(edition_label(gpu)), gpu})
+      .key;
+}
+
 void Aggregator::exclude(const Results& results) {
   for (const auto& [name, suite] : results.suites) claim(results, name);
 }
@@ -152,18 +199,22 @@ void Aggregator::exclude(const Results& results) {
 void Aggregator::add(const Results& results, const std::filesystem::path& path) {
   if (unfit_for_record(results)) return;
   RunEntry entry{
-      path,         results.id,   results.started_at,       results.credit,          results.build,
-      *results.gpu, results.host, gpu_key_of(*results.gpu), cpu_key_of(results.host)};
+      path,         results.id,   results.started_at,    results.credit,          results.build,
+      *results.gpu, results.host, key_for(*results.gpu), cpu_key_of(results.host)};
   const Machine machine = machine_of(results);
   const std::size_t run = runs_.size();
+  for (const auto& [name, suite] : results.suites) require_known(name, suite, path);
+  const std::vector<Circumstance> disturbances = disturbances_of(results);
   bool counts = false;
   for (const auto& [name, suite] : results.suites) {
     if (suite.status != Status::ok) continue;
-    const SuiteSpec& spec = spec_of(name, suite, path);
+    const SuiteSpec& spec = *find_suite(name, suite.revision);
     if (!claim(results, name)) continue;
+    const std::vector<Subject> disturbed = disturbed_subjects(results, disturbances, name);
     for (const MetricSpec& metric : spec.metrics) {
       const auto found = suite.metrics.find(metric.key);
-      if (found == suite.metrics.end()) continue;
+      if (found == suite.metrics.end() || std::ranges::count(disturbed, metric.subject) > 0)
+        continue;
       GroupValues& group =
           metric.subject == Subject::cpu ? cpus_[entry.cpu_key] : gpus_[entry.gpu_key];
       if (group.runs.empty() || group.runs.back() != run) group.runs.push_back(run);
@@ -179,7 +230,9 @@ Record Aggregator::finish() && {
   Record record{.runs = std::move(runs_)};
   for (auto& [key, values] : gpus_) {
     Group& group = record.gpus.emplace_back(std::move(values).summarise(key, record.runs));
-    group.label = gpu_label(*group.fingerprint.gpu);
+    const Gpu& gpu = *group.fingerprint.gpu;
+    group.label = gpu_label(gpu);
+    if (editions_.at(gpu_key_of(gpu)).size() > 1) group.label += ", " + edition_label(gpu);
   }
   for (auto& [key, values] : cpus_) {
     Group& group = record.cpus.emplace_back(std::move(values).summarise(key, record.runs));

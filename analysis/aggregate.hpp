@@ -83,6 +83,8 @@ struct Record {
 
   /// Null if there is no such group.
   [[nodiscard]] const Group* find_gpu(std::string_view key) const;
+  /// Of the groups whose runs have this `gpu_key_of`, the one with cards built like `gpu`.
+  [[nodiscard]] const Group* find_edition(std::string_view key, const Gpu& gpu) const;
   [[nodiscard]] const Group* find_cpu(std::string_view key) const;
   /// The group in which a run's figure for this metric stands, or null.
   [[nodiscard]] const Group* group_of(const RunEntry& run, const MetricSpec& metric) const;
@@ -96,8 +98,9 @@ std::string cpu_key_of(const Host& host);
 /// Takes runs one at a time and keeps little but their numbers.
 class Aggregator {
  public:
-  /// Leaves out a run that is unfit for the record, and each suite whose measurement has been
-  /// added or excluded before. Throws FormatError, naming `path`, for an unknown suite or unit.
+  /// Leaves out a run that is unfit for the record, figures that a disturbance bent, and each suite
+  /// whose measurement has been added or excluded before. Throws FormatError, naming `path`, for an
+  /// unknown suite or unit.
   void add(const Results& results, const std::filesystem::path& path);
 
   /// From now on these measurements do not count, under whatever name they come.
@@ -126,11 +129,20 @@ class Aggregator {
     Group summarise(const std::string& key, const std::vector<RunEntry>& entries) &&;
   };
 
+  /// Cards of one slug that differ much in memory or power. The first edition has the plain key.
+  struct Edition {
+    std::string key;
+    Gpu first_gpu;
+  };
+
+  std::string key_for(const Gpu& gpu);
+
   /// Notes the suite's measurement. False if it had been noted already.
   bool claim(const Results& results, const std::string& suite);
 
   std::vector<RunEntry> runs_;
   std::map<std::string, GroupValues> gpus_, cpus_;
+  std::map<std::string, std::vector<Edition>> editions_;
   std::unordered_set<const SuiteSpec*> suites_;
   std::unordered_set<std::string> claimed_;
 };

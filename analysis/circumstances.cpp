@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "analysis/figures.hpp"
+#include "analysis/under_load.hpp"
 #include "hardware/identity.hpp"
+#include "hardware/models.hpp"
 #include "support/text.hpp"
 #include "validator/conditions.hpp"
 
@@ -23,11 +25,9 @@ struct Disturbance {
 const std::vector<Disturbance>& known_disturbances() {
   static const std::vector<Disturbance> known{
       {Code::busy_gpu,
-       "Another process was using the GPU during {1} ({0} seen). Stop it and run again.",
+       "Someone else was using the GPU during {1} ({0}). Stop that work and run again.",
        {Subject::gpu, Subject::link, Subject::host}},
-      {Code::throttled,
-       "The GPU was throttled during {1} ({0}). Check its cooling and its power supply.",
-       {Subject::gpu}},
+      {Code::throttled, "The GPU was throttled during {1} ({0}).", {Subject::gpu}},
       {Code::display_attached,
        "The GPU was driving a display during {1}.",
        {Subject::gpu, Subject::host}},
@@ -41,14 +41,34 @@ const std::vector<Disturbance>& known_disturbances() {
   return known;
 }
 
-std::optional<std::string> evidence_of(Code code, const SuiteConditions& conditions,
-                                       const Host& host) {
-  for (const Conditions* readings : {&conditions.during, &conditions.before}) {
-    for (const Finding& warning : condition_warnings(*readings, host, "")) {
-      if (warning.code == code) return warning.found;
-    }
-  }
-  return std::nullopt;
+/// What to do about the reasons that the driver gave.
+std::string throttling_remedy(const Results& results) {
+  const auto was_seen = [&results](std::int64_t bits) {
+    return std::ranges::any_of(results.suites, [bits](const auto& suite) {
+      return readings_throttled_by(suite.second, bits) > 0;
+    });
+  };
+  if (was_seen(kThermal)) return " Check its cooling.";
+  if (was_seen(kHardwareSlowdown | kPowerBrake)) return " Check its power supply and its cooling.";
+  if (!was_seen(kPowerCap)) return " Its owner has set its clocks.";
+  const Gpu& gpu = results.gpu.value();
+  const std::optional<double> drawn_w = highest_of(results, &UnderLoad::power_w);
+  std::string text = " It was held at its power limit";
+  if (gpu.power_limit_mw) text += fmt::format(" of {} W", *gpu.power_limit_mw / 1000);
+  if (drawn_w) text += fmt::format(", and drew at most {:.0f} W", *drawn_w);
+  if (gpu.default_power_limit_mw)
+    text += fmt::format("; its default limit is {} W", *gpu.default_power_limit_mw / 1000);
+  return text + ".";
+}
+
+bool is_slowed_by_heat_or_hardware(const SuiteResult& suite) {
+  return 4 * readings_throttled_by(suite, kThermal | kHardwareSlowdown | kPowerBrake) >
+         throttle_readings(suite);
+}
+
+bool lists_other_process(const SuiteResult& suite) {
+  return suite.conditions.before.other_gpu_processes > 0 ||
+         suite.conditions.during.other_gpu_processes > 0;
 }
 
 /// The middle one of the peers that know it.
@@ -65,13 +85,19 @@ Reading usual(const std::vector<RunEntry>& peers, Field field) {
 void add_link_handicaps(std::vector<Circumstance>& found, const Gpu& gpu,
                         const std::vector<RunEntry>& peers) {
   if (gpu.coherent_link.value_or(false) || gpu.integrated) return;
-  const Reading width = std::max(usual(peers, &Gpu::pcie_width), gpu.pcie_max_width);
+  const Reading usual_width = usual(peers, &Gpu::pcie_width);
+  const Reading width = usual_width ? usual_width : lanes_of(gpu);
   if (gpu.pcie_width && gpu.pcie_width < width) {
-    found.push_back({"narrow_link",
-                     fmt::format("The link is narrow: PCIe x{}, where this GPU can have x{}. Check "
-                                 "its slot and any riser.",
-                                 *gpu.pcie_width, *width),
-                     {Subject::link}});
+    found.push_back(
+        {"narrow_link",
+         fmt::format("The link is narrow: PCIe x{}, where {} x{}. {}", *gpu.pcie_width,
+                     usual_width ? "its peers have" : "the GPU says that it can have", *width,
+                     usual_width || gpu.pcie_width < 8
+                         ? "Check its slot and any riser."
+                         : "Some cards and slots have 8 lanes by design."),
+         {Subject::link},
+         {},
+         true});
   }
   const Reading generation = std::max(usual(peers, &Gpu::pcie_generation), gpu.pcie_max_generation);
   if (gpu.pcie_generation && gpu.pcie_generation < generation) {
@@ -79,7 +105,9 @@ void add_link_handicaps(std::vector<Circumstance>& found, const Gpu& gpu,
                      fmt::format("The link is old: PCIe {}, where this GPU can have PCIe {}. Check "
                                  "its slot and the host's firmware settings.",
                                  *gpu.pcie_generation, *generation),
-                     {Subject::link}});
+                     {Subject::link},
+                     {},
+                     true});
   }
 }
 
@@ -90,7 +118,9 @@ void add_clock_handicap(std::vector<Circumstance>& found, std::string_view name,
   found.push_back({"low_clock",
                    fmt::format("The {} clock is {} MHz, where its peers have {} MHz.", name,
                                khz / 1000, *usual_khz / 1000),
-                   {Subject::gpu}});
+                   {Subject::gpu},
+                   {},
+                   true});
 }
 
 }  // namespace
@@ -102,25 +132,53 @@ bool Circumstance::explains(const SuiteSpec& suite, const MetricSpec& metric) co
 
 std::vector<Circumstance> disturbances_of(const Results& results) {
   const std::vector<SuiteFigures> suites = figures_of(results);
+  std::vector<Findings> warnings;
+  warnings.reserve(suites.size());
+  for (const SuiteFigures& suite : suites)
+    warnings.push_back(suite_warnings(results, suite.spec->name));
+  const auto any_suite = [&results](bool (*holds)(const SuiteResult&)) {
+    return std::ranges::any_of(results.suites,
+                               [holds](const auto& suite) { return holds(suite.second); });
+  };
   std::vector<Circumstance> found;
   for (const auto& [code, text, slows] : known_disturbances()) {
     std::vector<std::string> touched;
-    std::optional<std::string> first_evidence;
-    for (const SuiteFigures& suite : suites) {
-      const auto evidence =
-          evidence_of(code,
-                      without_expected_throttling(suite.result->conditions, suite.result->telemetry,
-                                                  *suite.spec, results.gpu),
-                      results.host);
-      if (evidence) touched.push_back(suite.spec->name);
-      if (!first_evidence) first_evidence = evidence;
+    std::string evidence;
+    for (std::size_t index = 0; index < suites.size(); ++index) {
+      const auto warning = std::ranges::find(warnings[index], code, &Finding::code);
+      if (warning == warnings[index].end()) continue;
+      if (touched.empty()) evidence = warning->found;
+      touched.push_back(suites[index].spec->name);
     }
-    if (!first_evidence) continue;
+    if (touched.empty()) continue;
     const std::string when = touched.size() == suites.size() ? "the run" : joined(touched, ", ");
-    found.push_back(
-        {name_of(code), fmt::format(fmt::runtime(text), *first_evidence, when), slows, touched});
+    Circumstance& one = found.emplace_back(Circumstance{
+        name_of(code), fmt::format(fmt::runtime(text), evidence, when), slows, touched});
+    if (code == Code::throttled && results.gpu) {
+      one.text += throttling_remedy(results);
+      // Small cards reach their default power limit in most suites, by design.
+      one.of_hardware = any_suite(is_slowed_by_heat_or_hardware);
+    }
+    // A neighbour that NVML does not list is only seen now and then, and may have been there all
+    // along.
+    if (code == Code::busy_gpu && !any_suite(lists_other_process)) one.suites.clear();
   }
   return found;
+}
+
+std::vector<Subject> disturbed_subjects(const Results& results,
+                                        const std::vector<Circumstance>& disturbances,
+                                        const std::string& suite) {
+  std::vector<Subject> subjects;
+  for (const Circumstance& one : disturbances) {
+    const bool bends =
+        one.code == name_of(Code::busy_gpu) ||
+        (one.code == name_of(Code::busy_host) && std::ranges::count(one.suites, suite) > 0) ||
+        (one.code == name_of(Code::throttled) &&
+         is_slowed_by_heat_or_hardware(results.suites.at(suite)));
+    if (bends) subjects.insert(subjects.end(), one.slows.begin(), one.slows.end());
+  }
+  return subjects;
 }
 
 std::vector<Circumstance> handicaps_of(const Gpu& gpu, const std::vector<RunEntry>& peers) {
@@ -130,7 +188,9 @@ std::vector<Circumstance> handicaps_of(const Gpu& gpu, const std::vector<RunEntr
                      fmt::format("The GPU has a power cap of {} W, where its default is {} W. Its "
                                  "owner can lift it with nvidia-smi --power-limit.",
                                  *gpu.power_limit_mw / 1000, *gpu.default_power_limit_mw / 1000),
-                     {Subject::gpu}});
+                     {Subject::gpu},
+                     {},
+                     true});
   }
   if (const auto profile = mig_profile_of(gpu)) {
     found.push_back({"mig_slice",
@@ -140,7 +200,7 @@ std::vector<Circumstance> handicaps_of(const Gpu& gpu, const std::vector<RunEntr
                                  *profile),
                      {Subject::gpu, Subject::link}});
   }
-  if (gpu.virtualization == "vgpu") {
+  if (is_virtual(gpu)) {
     found.push_back({"vgpu",
                      "This is a vGPU, which takes turns with other guests.",
                      {Subject::gpu, Subject::link}});

@@ -1,5 +1,6 @@
 #include "analysis/figures.hpp"
 
+#include "analysis/under_load.hpp"
 #include "hardware/limits.hpp"
 #include "kit/spec/registry.hpp"
 #include "support/text.hpp"
@@ -23,7 +24,8 @@ const std::string& Figure::point_unit() const {
 }
 
 std::vector<SuiteFigures> figures_of(const Results& results) {
-  const Machine machine = machine_of(results);
+  const Machine machine = machine_of(Fingerprint{
+      results.gpu ? std::optional{with_link_under_load(results)} : std::nullopt, results.host});
   std::vector<SuiteFigures> suites;
   for (const SuiteSpec* current : current_suites()) {
     const auto found = results.suites.find(current->name);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "hardware/architectures.hpp"
+#include "hardware/models.hpp"
 
 namespace warpgauge {
 namespace {
@@ -50,9 +51,10 @@ std::optional<Limit> fp32_limit(const Gpu& gpu, const std::optional<Limit>& cloc
 std::optional<Limit> link_limit(const Gpu& gpu) {
   if (shares_host_memory(gpu) || gpu.coherent_link.value_or(false)) return std::nullopt;
   if (gpu.pcie_max_generation.value_or(1) == 1) return std::nullopt;
-  // A virtual machine may misreport the slot, so only the GPU's own generation counts.
-  const std::optional<double> widest = pcie_gbs(*gpu.pcie_max_generation, 16);
-  return widest ? std::optional{Limit{*widest, 1.10 * *widest}} : std::nullopt;
+  // A virtual machine may misreport the slot, so only what no slot could give is impossible.
+  const std::optional<double> lane = pcie_gbs(*gpu.pcie_max_generation, 1);
+  if (!lane) return std::nullopt;
+  return Limit{*lane * static_cast<double>(lanes_of(gpu)), 1.10 * 16 * *lane};
 }
 
 }  // namespace

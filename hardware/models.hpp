@@ -26,8 +26,9 @@ struct Model {
   std::int64_t most_sms = 0;
   std::int64_t least_memory_gb = 0;
   std::int64_t most_memory_gb = 0;
-  std::int64_t most_bandwidth_gbs = 0;  ///< By the fingerprint's clock and bus. 0: not checked.
-  bool server = false;                  ///< Built to run at full load in a server's airflow.
+  std::int64_t least_bandwidth_gbs = 0;  ///< By the fingerprint's clock and bus.
+  std::int64_t most_bandwidth_gbs = 0;   ///< 0 for a card that gets overclocked.
+  bool server = false;                   ///< Built to run at full load in a server's airflow.
   TensorCores tensor_cores = TensorCores::unknown;
   int usual_nvlinks = 0;  ///< On a board with other GPUs. 0 where there is no usual number.
 };
@@ -47,6 +48,10 @@ bool is_virtual(const Gpu& gpu);
 /// Whether the GPU has fewer SMs or less memory than its well-known model, as a share of a card
 /// has.
 bool is_less_than_model(const Device& device);
+
+/// Whether this is part of a well-known card, as under MPS or a memory quota: it has the model's
+/// bus, and less of its SMs or memory.
+bool is_share_of_card(const Gpu& gpu);
 
 /// Whether this is a slice or a virtual GPU, which has the whole card's name and part of its SMs.
 bool may_be_partial(const Gpu& gpu);

@@ -93,6 +93,10 @@ void add_fitted(Document& document, const Table& table, std::size_t key_columns)
   document.insert(document.end(), parts.begin(), parts.end());
 }
 
+void append(Document& document, Document more) {
+  std::ranges::move(more, std::back_inserter(document));
+}
+
 void add_list(Document& document, std::string caption, std::vector<std::string> items) {
   if (items.empty()) return;
   document.emplace_back(Heading{3, std::move(caption)});

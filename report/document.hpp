@@ -30,6 +30,8 @@ using Document = std::vector<Element>;
 /// repeats the first `key_columns`.
 void add_fitted(Document& document, const Table& table, std::size_t key_columns);
 
+void append(Document& document, Document more);
+
 /// Appends a list under a caption, unless it is empty.
 void add_list(Document& document, std::string caption, std::vector<std::string> items);
 

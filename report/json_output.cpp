@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/figures.hpp"
+#include "analysis/under_load.hpp"
 #include "schema/results_io.hpp"
 
 namespace warpgauge {
@@ -60,13 +61,40 @@ Json judgement_json(const Judgement& judged) {
                  {"percent_of_peak", or_null(judged.percent_of_peak)},
                  {"peers", judged.peers ? summary_json(*judged.peers) : Json{}},
                  {"percent_of_peers", or_null(judged.percent_of_peers)},
-                 {"least_percent_of_peers", least_percent_of_peers(*judged.metric)},
+                 {"least_percent_of_peers", judged.least_percent_of_peers},
+                 {"floor", or_null(judged.floor)},
+                 {"basis", judged.basis() ? Json(name_of(*judged.basis())) : Json{}},
                  {"can_fail", can_fail(*judged.metric)},
                  {"standing", name_of(judged.standing)}});
 }
 
 Json circumstance_json(const Circumstance& found) {
   return {{"code", found.code}, {"message", found.text}};
+}
+
+Json verdict_json(const Assessment& assessment) {
+  return {{"verdict", name_of(assessment.verdict)},
+          {"basis", name_of(assessment.basis)},
+          {"reason", assessment.reason},
+          {"run", assessment.run_id.empty() ? Json{} : Json(assessment.run_id)},
+          {"gpu", assessment.gpu ? Json(gpu_key_of(*assessment.gpu)) : Json{}},
+          {"peers", assessment.peer_ids},
+          {"causes", list_of(assessment.causes, circumstance_json)},
+          {"remarks", list_of(assessment.remarks, circumstance_json)},
+          {"figures", list_of(assessment.figures, judgement_json)}};
+}
+
+Json checked_json(const CheckedRun& run, bool identify) {
+  Json json = verdict_json(run.assessment);
+  if (run.error)
+    json["error"] = {{"code", name_of(run.error->code)}, {"message", describe(*run.error)}};
+  if (identify && run.node) {
+    json["identity"] = {{"node", run.node->node},
+                        {"uuid", or_null(run.node->uuid)},
+                        {"serial", or_null(run.node->serial)},
+                        {"pci_address", or_null(run.node->pci_address)}};
+  }
+  return json;
 }
 
 Json cell_details(const Record& record, const MetricSpec& metric, const Cell& cell) {
@@ -132,6 +160,9 @@ std::string report_json(const Results& results) {
   for (const SuiteFigures& suite : figures_of(results)) {
     Json& json = report["suites"][suite.spec->name];
     json["notes"] = suite.spec->notes;
+    const UnderLoad readings = under_load(*suite.result);
+    for (const LoadReading& kind : kLoadReadings)
+      json["under_load"][kind.key] = or_null(readings.*kind.field);
     for (const Figure& figure : suite.figures) {
       json["metrics"][figure.spec->key].update(merged(
           described(*figure.spec), {{"summary", figure.spec->summary},
@@ -171,14 +202,23 @@ std::string comparison_json(const Comparison& comparison) {
 }
 
 std::string assessment_json(const Assessment& assessment) {
-  return pretty({{"verdict", name_of(assessment.verdict)},
-                 {"reason", assessment.reason},
-                 {"run", assessment.run_id},
-                 {"gpu", assessment.gpu ? Json(gpu_key_of(*assessment.gpu)) : Json{}},
-                 {"peers", assessment.peer_ids},
-                 {"causes", list_of(assessment.causes, circumstance_json)},
-                 {"remarks", list_of(assessment.remarks, circumstance_json)},
-                 {"figures", list_of(assessment.figures, judgement_json)}});
+  return pretty(verdict_json(assessment));
+}
+
+std::string checked_run_json(const CheckedRun& run, bool identify) {
+  return pretty(checked_json(run, identify));
+}
+
+std::string checked_runs_json(const std::vector<CheckedRun>& runs, bool identify,
+                              const std::optional<std::string>& absence) {
+  Json json{{"verdict", name_of(worst_verdict(runs))}};
+  if (absence) json["reason"] = *absence;
+  json["gpus"] = list_of(runs, [identify](const CheckedRun& run) {
+    return merged({{"file", run.file.string()},
+                   {"index", or_null(run.node ? run.node->index : std::nullopt)}},
+                  checked_json(run, identify));
+  });
+  return pretty(json);
 }
 
 std::string overview_json(const Record& record, const Groups& groups) {

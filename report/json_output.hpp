@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "analysis/checked_run.hpp"
 #include "analysis/compare.hpp"
-#include "analysis/verdict.hpp"
 #include "report/browse.hpp"
 #include "schema/json.hpp"
 
@@ -17,6 +17,12 @@ Json to_json(const Limits& limits);
 
 std::string comparison_json(const Comparison& comparison);
 std::string assessment_json(const Assessment& assessment);
+
+/// The same, with `error` if the run could not be read, and if asked for, `identity`.
+std::string checked_run_json(const CheckedRun& run, bool identify);
+/// `verdict` and `gpus`. `absence` says why there is no run, if there is none.
+std::string checked_runs_json(const std::vector<CheckedRun>& runs, bool identify,
+                              const std::optional<std::string>& absence);
 
 /// The groups with their headline figures.
 std::string overview_json(const Record& record, const Groups& groups);

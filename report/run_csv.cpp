@@ -1,5 +1,6 @@
 #include "analysis/distribution.hpp"
 #include "analysis/figures.hpp"
+#include "analysis/under_load.hpp"
 #include "hardware/identity.hpp"
 #include "report/run_report.hpp"
 #include "report/table.hpp"
@@ -43,6 +44,15 @@ std::vector<Line> lines_of(const SuiteFigures& suite) {
   for (const Figure& figure : suite.figures) add_figure(lines, figure);
   for (const auto& [key, reason] : suite.result->skipped) {
     lines.push_back({.metric = key, .status = Status::skipped, .reason = reason});
+  }
+  const UnderLoad readings = under_load(*suite.result);
+  for (const LoadReading& kind : kLoadReadings) {
+    if (readings.*kind.field)
+      lines.push_back({"under_load", {}, kind.key, readings.*kind.field, kind.unit});
+  }
+  for (const Fault& fault : suite.result->faults) {
+    lines.push_back(
+        {.metric = "fault", .at = fault.at, .status = Status::failed, .reason = fault_text(fault)});
   }
   return lines;
 }

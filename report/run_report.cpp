@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "analysis/circumstances.hpp"
 #include "analysis/labels.hpp"
+#include "report/health_view.hpp"
 #include "report/sweeps.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
@@ -30,6 +30,8 @@ Table identity_table(const Results& results) {
   facts.push_back({.label = "Host",
                    .text = fmt::format("{}, {}{}", cpu_label(host), host.os,
                                        host.virtual_machine.value_or(false) ? ", virtual" : "")});
+  if (!results.set_aside.empty())
+    facts.push_back({.label = "Set aside", .text = joined(results.set_aside, ", ")});
   facts.push_back({.label = "Build", .text = build_text(results.build)});
   return facts_table(facts);
 }
@@ -80,11 +82,12 @@ void add_suite(Document& document, const SuiteFigures& suite) {
   add_list(document, "Notes", suite.spec->notes);
 }
 
-/// It comes last, where it is still on the screen once the rest has scrolled by.
-void add_summary(Document& document, const Results& results,
-                 const std::vector<SuiteFigures>& suites) {
+}  // namespace
+
+Document summary_document(const Results& results) {
+  const std::vector<SuiteFigures> suites = figures_of(results);
   std::vector<Row> headlines;
-  std::vector<std::string> absent, conditions;
+  std::vector<std::string> absent;
   for (const auto& [spec, result, figures] : suites) {
     if (result->status != Status::ok) {
       absent.push_back(fmt::format("{} {}: {}", spec->name, name_of(result->status),
@@ -97,15 +100,14 @@ void add_summary(Document& document, const Results& results,
       row.back().clear();
     }
   }
-  for (Circumstance& found : disturbances_of(results)) conditions.push_back(std::move(found.text));
-  if (headlines.empty() && absent.empty() && conditions.empty()) return;
-  document.emplace_back(Heading{2, "Summary"});
+  if (headlines.empty() && absent.empty()) return {};
+  Document document{Heading{2, "Summary"}};
   if (!headlines.empty()) document.emplace_back(figures_table(std::move(headlines)));
   add_list(document, "Not measured", std::move(absent));
-  add_list(document, "Conditions", std::move(conditions));
+  return document;
 }
 
-Document report_of(const Results& results) {
+Document report_document(const Results& results) {
   Document document{Heading{1, results.gpu ? gpu_label(*results.gpu) : "A run without a GPU"},
                     identity_table(results)};
   const std::vector<SuiteFigures> suites = figures_of(results);
@@ -113,18 +115,12 @@ Document report_of(const Results& results) {
   for (const SuiteFigures& suite : suites) {
     if (suite.result->status == Status::ok) add_suite(document, suite);
   }
-  add_summary(document, results, suites);
+  Document health;
+  add_health(health, results);
+  if (!health.empty()) document.emplace_back(Heading{2, "Conditions and health"});
+  append(document, std::move(health));
+  append(document, summary_document(results));
   return document;
-}
-
-}  // namespace
-
-std::string report_text(const Results& results) {
-  return document_text(report_of(results));
-}
-
-std::string report_markdown(const Results& results) {
-  return document_markdown(report_of(results));
 }
 
 }  // namespace warpgauge

@@ -3,14 +3,16 @@
 
 #include <string>
 
+#include "report/document.hpp"
 #include "schema/results.hpp"
 
 namespace warpgauge {
 
-/// For a terminal of 100 columns.
-std::string report_text(const Results& results);
+/// The machine, each suite's figures, the GPU's health, and then the summary.
+Document report_document(const Results& results);
 
-std::string report_markdown(const Results& results);
+/// The headline figures, and the suites that were not measured.
+Document summary_document(const Results& results);
 
 /// A row for each value, point and statistic, unrounded, and one for each thing that was skipped.
 std::string report_csv(const Results& results);

@@ -36,8 +36,8 @@ std::string fault_text(const Fault& fault) {
   const auto listed = [&words](const Params& params) {
     std::vector<std::string> parts;
     for (const auto& [key, value] : params) {
-      if (key == "offset_bytes") {
-        parts.push_back(fmt::format("offset {:#x}", value));
+      if (key.ends_with("offset_bytes")) {
+        parts.push_back(fmt::format("{} {:#x}", words(key.substr(0, key.rfind('_'))), value));
       } else if (key.ends_with("_bits")) {
         parts.push_back(fmt::format("{} {:#010x}", words(key), value));
       } else {

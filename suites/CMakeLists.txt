@@ -16,6 +16,7 @@ set(WARPGAUGE_SUITES
     warps
     histogram
     nbody
+    link
     memtest
     burn
 )

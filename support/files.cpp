@@ -80,6 +80,12 @@ void write_file_atomically(const fs::path& path, std::string_view content) {
   if (directory && ::fsync(directory.get()) != 0 && errno != EINVAL) throw write_error(path);
 }
 
+void create_folder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) throw Error{"cannot create the folder " + path.string() + ": " + error.message()};
+}
+
 bool create_new_file(const fs::path& path) {
   const Descriptor file{
       ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kReadWriteForAll)};

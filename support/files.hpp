@@ -16,6 +16,9 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit_bytes
 /// leaves the old content or the new, never a mixture. Throws Error.
 void write_file_atomically(const std::filesystem::path& path, std::string_view content);
 
+/// Creates a folder and its parents, unless it exists. Throws Error.
+void create_folder(const std::filesystem::path& path);
+
 /// Creates an empty file. False if the name is taken; throws Error for any other obstacle.
 bool create_new_file(const std::filesystem::path& path);
 

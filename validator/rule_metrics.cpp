@@ -40,7 +40,7 @@ void validate_bounds(const MetricSpec& spec, const Metric& metric, const Machine
 void validate_noise(const MetricSpec& spec, const Metric& metric, const std::string& place,
                     Findings& findings) {
   if (!spec.noisy_above_percent || metric.spread_percent <= spec.noisy_above_percent) return;
-  findings.push_back({Code::noisy, place,
+  findings.push_back({spec.subject == Subject::gpu ? Code::noisy : Code::noisy_host, place,
                       fmt::format("a spread of at most {}%", *spec.noisy_above_percent),
                       fmt::format("{:.1f}%", *metric.spread_percent)});
 }

@@ -16,9 +16,13 @@ void validate_model(const Gpu& gpu, Findings& findings) {
   if (gpu.compute_capability != model->capability) {
     mismatch("compute_capability", std::string{model->capability}, gpu.compute_capability);
   }
+  if (is_share_of_card(gpu)) {
+    findings.push_back({Code::share_of_card, "gpu", "a whole " + gpu.name,
+                        fmt::format("{} SMs and {} GB", gpu.sm_count, nominal_memory_gb(gpu))});
+  }
   const auto validate_size = [&](const char* field, std::int64_t found, std::int64_t least,
                                  std::int64_t most, const char* unit) {
-    if (may_be_partial(gpu)) least = 1;
+    if (may_be_partial(gpu) || is_share_of_card(gpu)) least = 1;
     if (least <= found && found <= most) return;
     mismatch(field,
              least == most ? fmt::format("{} {}", least, unit)

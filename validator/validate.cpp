@@ -4,10 +4,13 @@
 #include <nlohmann/json.hpp>
 
 #include "hardware/limits.hpp"
+#include "hardware/models.hpp"
 #include "kit/spec/registry.hpp"
 #include "schema/log_reader.hpp"
 #include "schema/results_io.hpp"
+#include "support/numbers.hpp"
 #include "validator/derive.hpp"
+#include "validator/failures.hpp"
 #include "validator/rules.hpp"
 
 namespace warpgauge {
@@ -28,6 +31,17 @@ void validate_block(const Log& log, const Block& block, const Machine& machine,
   validate_timing(run, *series, findings);
   validate_regularity(run, *series, findings);
   validate_metrics(run, derived, findings);
+}
+
+/// A noisy host makes many figures noisy at once, and one line says so.
+void merge_host_noise(Findings& findings) {
+  const auto count = std::ranges::count(findings, Code::noisy_host, &Finding::code);
+  if (count < 2) return;
+  Finding merged = *std::ranges::find(findings, Code::noisy_host, &Finding::code);
+  merged.found +=
+      ", and " + count_text(count - 1, "more noisy figure") + " of the host or the link";
+  std::erase_if(findings, [](const Finding& finding) { return finding.code == Code::noisy_host; });
+  findings.push_back(std::move(merged));
 }
 
 void require_known_derivation(std::int64_t found, std::int64_t newest, const std::string& place) {
@@ -71,6 +85,7 @@ Results validate_run(const RunTexts& run, Findings& findings) {
   for (const Block& block : log.blocks) {
     validate_block(log, block, machine, derived.suites.at(block.suite), findings);
   }
+  merge_host_noise(findings);
   return derived;
 }
 
@@ -109,14 +124,11 @@ Validation validate_file(const std::filesystem::path& results_path) {
   }
 }
 
-bool has_wrong_output(const SuiteResult& suite) {
-  return !suite.faults.empty() || suite.failure == Failure::wrong_answer;
-}
-
 std::optional<std::string> unfit_for_record(const Results& results) {
   if (!results.gpu) return "it was measured without a GPU";
+  if (is_share_of_card(*results.gpu)) return "it measured only a share of a card";
   for (const auto& [name, suite] : results.suites) {
-    if (has_wrong_output(suite)) return name + " found that the GPU gives wrong output";
+    if (has_wrong_output(name, suite)) return name + " found that the GPU gives wrong output";
     if (!suite.canonical) return name + " ran with options of its own, so it is not canonical";
   }
   const auto has_figures = [](const auto& suite) { return !suite.second.metrics.empty(); };

@@ -24,11 +24,9 @@ struct Validation {
 Validation validate(const RunTexts& run);
 Validation validate_file(const std::filesystem::path& results_path);
 
-/// Whether the suite found a wrong word or result.
-bool has_wrong_output(const SuiteResult& suite);
-
 /// Why a valid run is still no entry for the record: it has no GPU, no measured suite, a suite with
-/// options of its own, or wrong output. Such a run is never submitted or averaged.
+/// options of its own, or wrong output, or is of a share of a card. Such a run is never submitted
+/// or averaged.
 std::optional<std::string> unfit_for_record(const Results& results);
 
 /// `valid`, `errors` and `warnings`; each finding has `code`, `place` and `message`.

@@ -1,46 +1,216 @@
-#include "analysis/verdict.hpp"
-
+#include <algorithm>
+#include <charconv>
 #include <iostream>
 #include <memory>
 
 #include "cli/warpgauge/commands.hpp"
 #include "cli/warpgauge/inputs.hpp"
+#include "cli/warpgauge/measuring.hpp"
+#include "harness/destination.hpp"
+#include "harness/interrupt.hpp"
 #include "report/json_output.hpp"
 #include "report/verdict_view.hpp"
+#include "site/site.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "support/time.hpp"
+#include "validator/validate.hpp"
 
 namespace warpgauge::cli {
 namespace {
 
-struct Flags {
-  std::string file;
-  std::optional<std::string> results;
+namespace fs = std::filesystem;
+
+struct Flags : MeasuringFlags {
+  std::vector<std::string> paths;
+  std::optional<std::string> device, out, results, tolerance, format;
+  std::string exit_codes = "standard";
+  bool strict = false;
+  bool identify = false;
   bool json = false;
+
+  [[nodiscard]] bool names_one_file() const {
+    return paths.size() == 1 && !is_folder(paths.front());
+  }
 };
 
-Exit check_run(const Flags& flags) {
-  const Results run = read_valid_run(flags.file);
-  const Assessment assessment = assess(run, results_directory(flags.results));
-  print_warnings(assessment.warnings);
-  std::cout << (flags.json ? assessment_json(assessment)
-                           : document_text(assessment_document(assessment)));
-  if (assessment.verdict == Verdict::inconclusive) return Exit::inconclusive;
-  return assessment.verdict == Verdict::pass ? Exit::fine : Exit::failed;
+struct Answer {
+  std::vector<CheckedRun> runs;
+  std::optional<std::string> absence;  ///< Why there is no run.
+};
+
+Strictness strictness_of(const Flags& flags) {
+  if (!flags.tolerance) return {flags.strict};
+  std::string_view text = trimmed(*flags.tolerance);
+  if (text.ends_with('%')) text.remove_suffix(1);
+  double percent = 0;
+  if (std::from_chars(text.begin(), text.end(), percent).ptr != text.end() ||
+      !(percent > 0 && percent < 100)) {
+    throw UsageError{"--tolerance takes a percent between 0 and 100, such as 5; not '" +
+                     *flags.tolerance + "'"};
+  }
+  return {flags.strict, percent};
+}
+
+CheckedRun check_file(const fs::path& file, const fs::path& peers, const Flags& flags) {
+  Validation validation = validate_file(file);
+  if (!validation.valid()) {
+    std::cerr << printable(file.string()) << " is not a valid run\n"
+              << findings_text({.errors = validation.errors});
+    return unreadable_run(file, validation.errors.front());
+  }
+  // Elsewhere the verdict's remarks say what matters of the warnings.
+  if (flags.names_one_file()) print_warnings(validation.warnings);
+  const Results& results = validation.results.value();
+  CheckedRun run{.file = file,
+                 .node = read_node_facts(file, results.id),
+                 .assessment = assess(results, peers, strictness_of(flags))};
+  print_warnings(run.assessment.warnings);
+  if (flags.identify && !run.node) warn_of_missing_identity(file);
+  return run;
+}
+
+Answer check_files(const fs::path& peers, const Flags& flags) {
+  if (flags.device || flags.burn || flags.out) {
+    throw UsageError{
+        "--device, --burn and --out are for measuring; leave them out, or name no file"};
+  }
+  Answer answer;
+  for (const fs::path& file : runs_in(flags.paths))
+    answer.runs.push_back(check_file(file, peers, flags));
+  if (answer.runs.empty())
+    answer.absence = "There is no run to judge in " + joined(flags.paths, ", ") + ".";
+  return answer;
+}
+
+Answer measure_and_check(const fs::path& peers, const Flags& flags) {
+  RunRequest request = request_for(suites_for_check(), flags);
+  request.gives_up_early = true;
+  const Inventory inventory = probe_gpus(request.programs);
+  const std::vector<NumberedGpu> gpus = select_gpus(inventory, flags.device.value_or("all"));
+  if (gpus.empty()) return {.absence = "There is no GPU to check: " + inventory.absence + "."};
+  if (flags.out) create_folder(*flags.out);
+  std::vector<Target> targets;
+  for (const NumberedGpu& gpu : gpus) {
+    targets.push_back(
+        {gpu, claim_destination(flags.out, gpu, gpus.size() > 1, time_text(now(), "%F"))});
+  }
+  measure(request, targets);
+  Answer answer;
+  for (const Target& target : targets) {
+    if (!target.saved) continue;
+    std::cerr << "Saved as " << printable(target.results_path.string()) << '\n';
+    Assessment& assessment =
+        answer.runs.emplace_back(check_file(target.results_path, peers, flags)).assessment;
+    if (interrupted() && assessment.verdict == Verdict::pass) {
+      assessment.verdict = Verdict::inconclusive;
+      assessment.reason =
+          "The check was stopped before its end. Until then it had found nothing wrong.";
+    }
+  }
+  std::cerr << '\n';
+  if (answer.runs.empty())
+    answer.absence = "The check was stopped before it had measured anything.";
+  return answer;
+}
+
+Document document_of(const Answer& answer, bool identify) {
+  if (answer.absence) return assessment_document({.reason = *answer.absence});
+  if (answer.runs.size() > 1) return checked_runs_document(answer.runs, identify);
+  const CheckedRun& run = answer.runs.front();
+  return assessment_document(run.assessment, identify ? run.node : std::nullopt);
+}
+
+std::string text_of(const Answer& answer, const std::string& format, const Flags& flags) {
+  const bool of_one_file = flags.names_one_file();
+  if (format == "json") {
+    return of_one_file ? checked_run_json(answer.runs.front(), flags.identify)
+                       : checked_runs_json(answer.runs, flags.identify, answer.absence);
+  }
+  if (of_one_file && answer.runs.front().error) return "";  // Its errors are on stderr.
+  const Document document = document_of(answer, flags.identify);
+  if (format == "html")
+    return site::plain_page("Verdict", document, name_of(worst_verdict(answer.runs)));
+  return format == "markdown" ? document_markdown(document) : document_text(document);
+}
+
+Exit exit_code_of(const Answer& answer, const Flags& flags) {
+  const Verdict verdict = worst_verdict(answer.runs);
+  if (flags.exit_codes == "slurm") return verdict == Verdict::fail ? Exit::failed : Exit::fine;
+  if (flags.exit_codes == "nagios") {
+    constexpr Exit kWarning{1}, kCritical{2};
+    const bool has_remark = std::ranges::any_of(answer.runs, [](const CheckedRun& run) {
+      return std::ranges::any_of(run.assessment.remarks, &Circumstance::of_hardware);
+    });
+    if (verdict != Verdict::pass) return verdict == Verdict::fail ? kCritical : Exit::inconclusive;
+    return has_remark ? kWarning : Exit::fine;
+  }
+  if (verdict == Verdict::fail || (flags.names_one_file() && answer.runs.front().error))
+    return Exit::failed;
+  return verdict == Verdict::pass ? Exit::fine : Exit::inconclusive;
+}
+
+/// What keeps `check` from judging is no fault of a GPU, so it is an answer too: scripts get their
+/// JSON, and Slurm does not drain a node for it.
+Answer answer_for(const Flags& flags) {
+  try {
+    strictness_of(flags);
+    const fs::path peers = results_directory(flags.results);
+    return flags.paths.empty() ? measure_and_check(peers, flags) : check_files(peers, flags);
+  } catch (const Error& error) {
+    if (dynamic_cast<const UsageError*>(&error) != nullptr && flags.exit_codes == "standard") throw;
+    if (!flags.names_one_file())
+      return {.absence = std::string{"Nothing could be judged: "} + error.what()};
+    std::cerr << "warpgauge: " << printable(error.what()) << '\n';
+    const std::string& file = flags.paths.front();
+    return {{unreadable_run(file, {Code::unreadable, file, "a run and peers to judge it by",
+                                   std::string{"that "} + error.what()})}};
+  }
+}
+
+Exit check(const Flags& flags) {
+  const std::string format = chosen_format(flags.format, flags.json);
+  const Answer answer = answer_for(flags);
+  std::cout << text_of(answer, format, flags);
+  return exit_code_of(answer, flags);
 }
 
 }  // namespace
 
 Command check_command() {
   const auto flags = std::make_shared<Flags>();
+  flags->stall_limit_s = 30;
   return {
       .name = "check",
-      .summary = "Tell whether a GPU is as fast as the published runs of the same model",
-      .details = "Works offline. Exit codes: 0 pass, 1 fail or invalid run, 3 inconclusive.",
-      .example = "warpgauge check rented.json",
-      .parameters = {{"FILE", "The results of the GPU in question", &flags->file, true},
-                     {"--results", "The published runs; by default, those that came with warpgauge",
-                      &flags->results},
-                     {"--json", "Print the verdict as JSON", &flags->json}},
-      .run = [flags] { return check_run(*flags); }};
+      .summary = "Tell whether a GPU is good: measure it, or judge saved runs",
+      .details =
+          "With no file it measures every visible GPU, in about ten seconds. It works offline.\n"
+          "Exit codes: 0 pass, 1 fail or an invalid FILE, 3 inconclusive.",
+      .example = "warpgauge check --burn 10m",
+      .parameters = with_measuring_parameters(
+          {{"FILE", "Results files, or folders of them, to judge in place of measuring",
+            &flags->paths},
+           {"--device", "A GPU's number, a comma list of them, or all (the default)",
+            &flags->device},
+           {"--out", "The folder to save the runs in; by default, this one", &flags->out},
+           results_parameter(&flags->results),
+           {"--strict", "Fail on any remark about the hardware", &flags->strict},
+           {"--tolerance", "The percent by which a GPU may be slower than its peers (default 10)",
+            &flags->tolerance},
+           {"--exit-codes",
+            "slurm: non-zero only for a failed GPU; nagios: 0 to 3 as it reads them",
+            &flags->exit_codes,
+            false,
+            {"standard", "slurm", "nagios"}},
+           {"--format",
+            "The form of the verdict; text by default",
+            &flags->format,
+            false,
+            {"text", "markdown", "html", "json"}},
+           {"--json", "The same as --format json", &flags->json},
+           identify_parameter(&flags->identify)},
+          *flags),
+      .run = [flags] { return check(*flags); }};
 }
 
 }  // namespace warpgauge::cli

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "support/files.hpp"
+#include "support/text.hpp"
 #include "validator/validate.hpp"
 
 namespace warpgauge::cli {
@@ -17,6 +18,50 @@ Results read_valid_run(const fs::path& results_path) {
   }
   std::cerr << findings_text(validation);
   return std::move(validation.results).value();
+}
+
+std::vector<fs::path> runs_in(const std::vector<std::string>& paths) {
+  std::vector<fs::path> runs;
+  for (const std::string& path : paths) {
+    const std::vector<fs::path> found =
+        is_folder(path) ? find_runs(path) : std::vector<fs::path>{path};
+    if (found.empty()) std::cerr << printable(path) << " holds no runs\n";
+    runs.insert(runs.end(), found.begin(), found.end());
+  }
+  return runs;
+}
+
+Assessment assess_for_report(const Results& run, const std::optional<std::string>& results_folder) {
+  try {
+    Assessment assessment = assess(run, results_directory(results_folder));
+    print_warnings(assessment.warnings);
+    return assessment;
+  } catch (const Error& error) {
+    std::cerr << "warning: the verdict has no peers: " << printable(error.what()) << '\n';
+    return assess(run, Record{});
+  }
+}
+
+std::string chosen_format(const std::optional<std::string>& format, bool json) {
+  if (json && format.value_or("json") != "json")
+    throw UsageError{"give --json or --format, not both"};
+  return format.value_or(json ? "json" : "text");
+}
+
+Parameter results_parameter(std::optional<std::string>* folder) {
+  return {"--results", "The peers; by default, the published runs that came with warpgauge",
+          folder};
+}
+
+Parameter identify_parameter(bool* identify) {
+  return {"--identify", "Name the host and the card's UUID and serial, from the private file",
+          identify};
+}
+
+void warn_of_missing_identity(const fs::path& results_path) {
+  std::cerr << "warning: --identify needs this run's private file, "
+            << printable(node_path_of(results_path).string())
+            << ", which is missing, damaged or of another run\n";
 }
 
 void print_warnings(const Findings& warnings) {

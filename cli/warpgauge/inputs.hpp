@@ -4,7 +4,10 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "analysis/verdict.hpp"
+#include "cli/command.hpp"
 #include "schema/finding.hpp"
 #include "schema/results.hpp"
 
@@ -13,6 +16,20 @@ namespace warpgauge::cli {
 /// The results of a valid run, with its warnings printed on stderr. Throws Error, with the
 /// findings, for an invalid one.
 Results read_valid_run(const std::filesystem::path& results_path);
+
+/// The runs that these files and folders hold, saying on stderr which folder holds none.
+std::vector<std::filesystem::path> runs_in(const std::vector<std::string>& paths);
+
+/// The verdict that goes with a run or a report. If the peers cannot be read, a warning says so and
+/// the card's own limits judge it: a damaged record must not cost anyone their figures.
+Assessment assess_for_report(const Results& run, const std::optional<std::string>& results_folder);
+
+/// What `--format` and `--json` ask for; "text" by default. Throws UsageError if they disagree.
+std::string chosen_format(const std::optional<std::string>& format, bool json);
+
+Parameter results_parameter(std::optional<std::string>* folder);
+Parameter identify_parameter(bool* identify);
+void warn_of_missing_identity(const std::filesystem::path& results_path);
 
 /// On stderr.
 void print_warnings(const Findings& warnings);

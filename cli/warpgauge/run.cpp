@@ -1,15 +1,17 @@
+#include <unistd.h>
+
 #include <algorithm>
 #include <iostream>
 #include <memory>
 
 #include "cli/warpgauge/commands.hpp"
+#include "cli/warpgauge/inputs.hpp"
+#include "cli/warpgauge/measuring.hpp"
 #include "cli/warpgauge/submit.hpp"
 #include "harness/destination.hpp"
 #include "harness/interrupt.hpp"
-#include "harness/measure.hpp"
-#include "harness/programs.hpp"
-#include "harness/selection.hpp"
 #include "report/run_report.hpp"
+#include "report/verdict_view.hpp"
 #include "support/text.hpp"
 #include "support/time.hpp"
 #include "validator/rules.hpp"
@@ -20,11 +22,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Flags {
+struct Flags : MeasuringFlags {
   std::string suite = "all";
-  std::optional<std::string> device, out, bin_dir;
+  std::optional<std::string> device, out, results;
   Credit credit;
-  int stall_limit_s = 120;
   std::vector<std::string> suite_options;
   bool submit = false;
   std::string server;
@@ -35,32 +36,46 @@ RunRequest request_from(const Flags& flags) {
   Findings objections;
   validate_credit(flags.credit, objections);
   if (!objections.empty()) throw UsageError{describe(objections.front())};
-  if (flags.stall_limit_s < 1)
-    throw UsageError{"--stall-limit takes a number of seconds from 1 up"};
-  const std::vector<const SuiteSpec*> suites = select_suites(flags.suite);
-  return {suites, select_options(suites, flags.suite_options), flags.credit,
-          programs_directory(flags.bin_dir), std::chrono::seconds{flags.stall_limit_s}};
+  RunRequest request = request_for(select_suites(flags.suite, flags.suite_options), flags);
+  request.credit = flags.credit;
+  return request;
 }
 
-/// Validates and shows a finished run. True if it is valid, has figures and no suite failed.
-bool validate_and_report(const fs::path& path) {
+/// Whether the run has figures, and no suite failed or found a fault.
+bool went_well(const Results& run) {
+  bool has_figures = false;
+  for (const auto& [name, suite] : run.suites) {
+    if (suite.status == Status::failed || !suite.faults.empty()) return false;
+    has_figures = has_figures || suite.status == Status::ok;
+  }
+  return has_figures;
+}
+
+/// Shows a finished run, ending with its verdict. True if it is valid and went well.
+bool validate_and_report(const fs::path& path, const Flags& flags) {
   const Validation validation = validate_file(path);
-  if (validation.valid()) std::cout << report_text(*validation.results) << std::flush;
-  std::cerr << findings_text(validation) << (validation.valid() ? "Valid: " : "INVALID: ")
-            << printable(path.string() + ", with its log " + log_path_of(path).string()) << '\n';
-  if (!validation.valid()) return false;
-  const auto any_suite_is = [&validation](Status status) {
-    return std::ranges::any_of(validation.results->suites, [status](const auto& suite) {
-      return suite.second.status == status;
-    });
-  };
-  return any_suite_is(Status::ok) && !any_suite_is(Status::failed);
+  const std::string files =
+      printable(path.string() + ", with its log " + log_path_of(path).string());
+  if (!validation.valid()) {
+    std::cerr << findings_text(validation) << "INVALID: " << files << '\n';
+    return false;
+  }
+  const Results& run = validation.results.value();
+  const bool on_terminal = ::isatty(STDOUT_FILENO) != 0;
+  std::cout << document_text(on_terminal ? summary_document(run) : report_document(run))
+            << std::endl;
+  std::cerr << findings_text(validation) << "Valid: " << files << '\n';
+  if (on_terminal)
+    std::cout << "For all the figures: warpgauge report " << printable(path.string()) << "\n\n";
+  std::cout << document_text(assessment_document(assess_for_report(run, flags.results)))
+            << std::flush;
+  return went_well(run);
 }
 
 /// Made before measuring, so that a wrong --submit does not cost a run.
-std::optional<submit::Client> client_for(const Flags& flags) {
+std::optional<submit::Client> client_for(const Flags& flags, const RunRequest& request) {
   if (!flags.submit) return std::nullopt;
-  if (!flags.suite_options.empty()) {
+  if (!is_canonical(*request.suites.front().spec, request.suites.front().options)) {
     throw UsageError{"a run with a suite's own options is not canonical, and cannot be submitted"};
   }
   return submit::Client{flags.server};
@@ -68,7 +83,7 @@ std::optional<submit::Client> client_for(const Flags& flags) {
 
 Exit run(const Flags& flags) {
   RunRequest request = request_from(flags);
-  const std::optional<submit::Client> client = client_for(flags);
+  const std::optional<submit::Client> client = client_for(flags, request);
   const Inventory inventory = probe_gpus(request.programs);
   request.gpu_absence = inventory.absence;
   const std::vector<NumberedGpu> gpus = select_gpus(inventory, flags.device);
@@ -78,7 +93,9 @@ Exit run(const Flags& flags) {
   std::vector<std::optional<NumberedGpu>> targets(gpus.begin(), gpus.end());
   if (targets.empty()) targets.emplace_back();
   // Options that make no workload are refused before anything is written.
-  for (const NumberedGpu& gpu : gpus) request.suites.front()->workload(gpu.gpu, request.options);
+  for (const NumberedGpu& gpu : gpus) {
+    for (const auto& [spec, options] : request.suites) spec->workload(gpu.gpu, options);
+  }
 
   bool all_fine = true;
   std::vector<fs::path> paths;
@@ -89,11 +106,11 @@ Exit run(const Flags& flags) {
                             printable(gpu->gpu.name)
                       : "No GPU (" + inventory.absence + "): measuring only the CPU variants")
               << '\n';
-    {
-      const InterruptGuard guard;
-      measure(request, gpu, path);
-    }
-    all_fine = validate_and_report(path) && all_fine;
+    std::vector<Target> one{{gpu, path}};
+    measure(request, one);
+    if (!one.front().saved)
+      throw Error{"the run was stopped before it had measured anything, so no file was changed"};
+    all_fine = validate_and_report(path, flags) && all_fine;
     if (interrupted()) return Exit::failed;
     paths.push_back(path);
   }
@@ -107,25 +124,25 @@ Command run_command() {
   const auto flags = std::make_shared<Flags>();
   return {
       .name = "run",
-      .summary = "Measure a GPU, then validate and report the run",
+      .summary = "Measure a GPU with every suite, then report the run and its verdict",
       .details = suites_help(),
       .example = "warpgauge run --suite global,memcpy --out h100.json",
-      .parameters = {{"--suite", "all, or a comma list of suites and groups", &flags->suite},
-                     {"--device", "A GPU's number (default 0), or all", &flags->device},
-                     {"--name", "Your name, if you want credit", &flags->credit.name},
-                     {"--github", "Your GitHub handle", &flags->credit.github},
-                     {"--platform", "Where this ran, such as a cloud's instance type",
-                      &flags->credit.platform},
-                     {"--out", "The results file to write or replace, or a folder for a new one",
-                      &flags->out},
-                     {"--bin-dir", "The folder of the suites' programs", &flags->bin_dir},
-                     {"--stall-limit", "Seconds of silence after which a suite has hung",
-                      &flags->stall_limit_s},
-                     {"--submit", "Then send the run for review, as `submit` does", &flags->submit},
-                     server_parameter(&flags->server),
-                     email_parameter(&flags->email),
-                     {"OPTIONS", "After --, options for the one suite that --suite names",
-                      &flags->suite_options}},
+      .parameters = with_measuring_parameters(
+          {{"--suite", "all, or a comma list of suites and groups", &flags->suite},
+           {"--device", "A GPU's number (default 0), a comma list of them, or all", &flags->device},
+           {"--name", "Your name, if you want credit", &flags->credit.name},
+           {"--github", "Your GitHub handle", &flags->credit.github},
+           {"--platform", "Where this ran, such as a cloud's instance type",
+            &flags->credit.platform},
+           {"--out", "The results file to write or replace, or a folder for a new one",
+            &flags->out},
+           results_parameter(&flags->results),
+           {"--submit", "Then send the run for review, as `submit` does", &flags->submit},
+           server_parameter(&flags->server),
+           email_parameter(&flags->email),
+           {"OPTIONS", "After --, options for the one suite that --suite names",
+            &flags->suite_options}},
+          *flags),
       .run = [flags] { return run(*flags); }};
 }
 

@@ -24,7 +24,8 @@ Exit build(const Flags& flags) {
   print_warnings(built.warnings);
   for (const std::filesystem::path& path : built.left_out) {
     std::cerr << printable(path.string())
-              << ": left out, as it repeats another run or is no canonical run of a GPU\n";
+              << ": left out, as it repeats another run, was disturbed, or is no canonical run of "
+                 "a sound GPU\n";
   }
   std::cerr << count_text(static_cast<std::int64_t>(built.runs), "run") << " of "
             << count_text(static_cast<std::int64_t>(built.gpus), "GPU") << '\n';

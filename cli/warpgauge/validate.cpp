@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/warpgauge/commands.hpp"
-#include "support/files.hpp"
+#include "cli/warpgauge/inputs.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 
@@ -24,20 +24,6 @@ struct Checked {
   fs::path path;
   Validation validation;
 };
-
-std::vector<Checked> runs_in(const std::vector<std::string>& paths) {
-  std::vector<Checked> runs;
-  for (const std::string& path : paths) {
-    if (!is_folder(path)) {
-      runs.push_back({path});
-      continue;
-    }
-    const std::vector<fs::path> found = find_runs(path);
-    if (found.empty()) std::cerr << printable(path) << " holds no runs\n";
-    for (const fs::path& run : found) runs.push_back({run});
-  }
-  return runs;
-}
 
 /// One shape for any number of files: all findings together, each naming its file.
 Json json_of(const std::vector<Checked>& runs, bool all_valid) {
@@ -59,7 +45,8 @@ Json json_of(const std::vector<Checked>& runs, bool all_valid) {
 }
 
 Exit validate_paths(const Flags& flags) {
-  std::vector<Checked> runs = runs_in(flags.paths);
+  std::vector<Checked> runs;
+  for (const fs::path& path : runs_in(flags.paths)) runs.push_back({path});
   parallel_for(runs.size(), [&runs](std::size_t index) {
     runs[index].validation = validate_file(runs[index].path);
     runs[index].validation.results.reset();

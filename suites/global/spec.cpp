@@ -1,3 +1,4 @@
+#include "hardware/architectures.hpp"
 #include "kit/spec/derivations.hpp"
 
 namespace warpgauge::global_suite {
@@ -20,12 +21,16 @@ Workload workload(const std::optional<Device>& device, const Options&) {
   return planned;
 }
 
+Bound memory_bus() {
+  return share_of(&Limits::memory_gbs, 1, "the memory bus");
+}
+
 MetricSpec bandwidth(const std::string& key, std::string summary) {
   return {.key = key,
           .summary = std::move(summary),
           .unit = "GB/s",
           .family = "Memory bandwidth",
-          .bound = share_of(&Limits::memory_gbs, 1, "the memory bus"),
+          .bound = memory_bus(),
           .derive = single(key, giga_per_second("moved_bytes"))};
 }
 
@@ -35,8 +40,26 @@ MetricSpec by_operand(const std::string& key, const std::string& summary) {
   metric.headline = key == "read";
   metric.roof = Roof{Roof::Kind::bandwidth, "DRAM"};
   metric.tolerance_percent = kGpuTolerancePercent;
-  metric.floor = percent_of_peak(60, metric.bound);
+  metric.aspect = Aspect::memory;
   metric.derive = sweep(key, giga_per_second("moved_bytes"), Pick::highest);
+  return metric;
+}
+
+/// Plain streams reach 76% of the bus and more. With ECC on memory other than HBM they reach 68%,
+/// and on Volta 66%.
+std::optional<double> floor_gbs(const Machine& machine) {
+  const Gpu& gpu = machine.gpu.value();
+  const Architecture& architecture = nearest_architecture(gpu);
+  const bool has_hbm = architecture.market == Market::data_centre;
+  const bool is_exception =
+      (!has_hbm && gpu.ecc.value_or(false)) || architecture.generation == "Volta";
+  return percent_of_peak(is_exception ? 60 : 70, memory_bus()).value(machine);
+}
+
+/// Some healthy cards are slower in one direction, so a card fails only if both are slow.
+MetricSpec with_floor(MetricSpec metric, std::string title, std::string other_direction) {
+  metric.title = std::move(title);
+  metric.floor = Floor{"the memory bus", floor_gbs, std::move(other_direction)};
   return metric;
 }
 
@@ -50,13 +73,15 @@ std::vector<SuiteSpec> revisions() {
                "Most kernels are limited by how fast they move bytes. A thread needs 16 to 64 "
                "bytes in flight to fill the memory bus, whether as one wide load or several "
                "narrow ones; with single bytes the load and store units run out first.",
+           .in_check = true,
            .workload = workload,
-           .metrics = {by_operand("read", "Reading a buffer"),
-                       by_operand("write", "Writing random data"),
-                       by_operand("copy", "Copying, both directions counted"),
-                       bandwidth("vendor_read", "CUB's DeviceReduce::Sum over the same buffer"),
-                       bandwidth("vendor_write", "cudaMemset of the same buffer"),
-                       bandwidth("vendor_copy", "cudaMemcpy between the same buffers")}}};
+           .metrics = {
+               with_floor(by_operand("read", "Reading a buffer"), "Memory, reading", "write"),
+               with_floor(by_operand("write", "Writing random data"), "Memory, writing", "read"),
+               by_operand("copy", "Copying, both directions counted"),
+               bandwidth("vendor_read", "CUB's DeviceReduce::Sum over the same buffer"),
+               bandwidth("vendor_write", "cudaMemset of the same buffer"),
+               bandwidth("vendor_copy", "cudaMemcpy between the same buffers")}}};
 }
 
 }  // namespace warpgauge::global_suite

@@ -182,6 +182,17 @@ void check_partitions(const Evidence& evidence, Findings& findings) {
   }
 }
 
+/// A partition cannot make the small kernel start later, unless the streams did not run side by
+/// side.
+void check_streams_overlapped(const Evidence& evidence, Findings& findings) {
+  const double plain_ns = median_of(*evidence.all("start_baseline").front());
+  const double green_ns = median_of(*evidence.all("start_green").front());
+  if (green_ns <= plain_ns || !evidence.block.options.empty()) return;
+  findings.push_back(
+      {Code::suite_caveat, "start_green", "a sooner start than on a plain stream",
+       "a later one, as CUDA_LAUNCH_BLOCKING=1 or CUDA_DEVICE_MAX_CONNECTIONS=1 causes"});
+}
+
 Findings cross_check(const Evidence& evidence, const Machine& machine) {
   Findings findings;
   for (const Series& series : evidence.block.series) {
@@ -190,6 +201,8 @@ Findings cross_check(const Evidence& evidence, const Machine& machine) {
     if (series.name.starts_with("load_")) check_load(series, machine, findings);
   }
   if (evidence.has("start_green")) check_partitions(evidence, findings);
+  if (evidence.has("start_green") && evidence.has("start_baseline"))
+    check_streams_overlapped(evidence, findings);
   return findings;
 }
 

@@ -45,6 +45,16 @@ MetricSpec managed(const std::string& key, std::string summary, std::string fami
   return metric;
 }
 
+/// A launch that is not waited for takes under half as long as one that is.
+Findings cross_check(const Evidence& evidence, const Machine&) {
+  const auto cost_us = [&evidence](const char* name) {
+    return point_of(evidence.one(name), microseconds_per("launches")).value;
+  };
+  if (cost_us("async") < 0.9 * cost_us("sync")) return {};
+  return {{Code::suite_caveat, "async", "launches that return at once",
+           "ones as slow as those that are waited for, as CUDA_LAUNCH_BLOCKING=1 causes"}};
+}
+
 }  // namespace
 
 std::vector<SuiteSpec> revisions() {
@@ -67,7 +77,8 @@ std::vector<SuiteSpec> revisions() {
                            "With a wait after each, and 256 MiB of managed memory at rest",
                            "Launch beside managed memory"),
                    managed("managed_touched", "Kernel and host touch each page of 16 MiB in turn",
-                           "Launch that migrates managed memory")}}};
+                           "Launch that migrates managed memory")},
+       .cross_check = cross_check}};
 }
 
 }  // namespace warpgauge::launch_suite

@@ -1,11 +1,10 @@
 #include "kit/spec/derivations.hpp"
+#include "kit/spec/link.hpp"
 
 namespace warpgauge::memcpy_suite {
 namespace {
 
 constexpr std::int64_t kBulkBytes = 256 * kMiB;
-/// Healthy hosts fall 25% behind their peers; a link at half width falls at least 33% behind.
-constexpr double kLinkTolerancePercent = 30;
 
 /// Work for the host's clock: `transfers` copies of `bytes` each.
 Planned batch(std::string name, Params at, std::int64_t bytes, std::int64_t transfers,
@@ -61,28 +60,31 @@ double breakeven_bytes(const std::vector<Point>& points) {
   return fixed / slope;
 }
 
-MetricSpec rate(const std::string& key, std::string summary, Subject subject) {
-  const bool both = key == "pinned_both";
-  const bool can_fail = subject == Subject::link && !both;
+MetricSpec pinned_to_gpu() {
+  MetricSpec metric = link_rate("pinned_h2d", "Pinned memory to the GPU", "Link, host to GPU");
+  metric.headline = true;
+  return metric;
+}
+
+MetricSpec pinned_both_ways() {
+  return {.key = "pinned_both",
+          .summary = "Both directions at once, summed",
+          .unit = "GB/s",
+          .subject = Subject::link,
+          .family = "Transfer rate",
+          .bound = share_of(&Limits::link_gbs, 2, "the PCIe link"),
+          .derive = rate_with_distribution("pinned_both")};
+}
+
+MetricSpec pageable(const std::string& key, std::string summary) {
   return {.key = key,
           .summary = std::move(summary),
           .unit = "GB/s",
-          .subject = subject,
+          .subject = Subject::host,
           .family = "Transfer rate",
-          .headline = key == "pinned_h2d",
-          .tolerance_percent = can_fail ? std::optional{kLinkTolerancePercent} : std::nullopt,
-          .excused_by_fastest_sample = can_fail,
-          .noisy_above_percent = subject == Subject::link ? 10 : 50,
-          .bound = share_of(&Limits::link_gbs, both ? 2 : 1, "the PCIe link"),
-          .derive = [key, subject](const Evidence& evidence) {
-            const Conversion convert = giga_per_second("moved_bytes");
-            Metric metric = single(key, convert)(evidence);
-            // On a link that is shared with busy neighbours, only the fastest samples show what it
-            // can do.
-            if (subject == Subject::link)
-              metric.distribution = distribution_of(evidence.one(key), convert);
-            return metric;
-          }};
+          .noisy_above_percent = 50,
+          .bound = share_of(&Limits::link_gbs, 1, "the PCIe link"),
+          .derive = single(key, giga_per_second("moved_bytes"))};
 }
 
 MetricSpec fixed_cost(const std::string& key, std::string summary) {
@@ -127,11 +129,10 @@ std::vector<SuiteSpec> revisions() {
                  "transfer also has a fixed cost: below the breakeven size that cost is most of "
                  "the time, and small transfers are best packed into one.",
        .workload = workload,
-       .metrics = {rate("pinned_h2d", "Pinned memory to the GPU", Subject::link),
-                   rate("pinned_d2h", "The GPU to pinned memory", Subject::link),
-                   rate("pinned_both", "Both directions at once, summed", Subject::link),
-                   rate("pageable_h2d", "Ordinary memory to the GPU", Subject::host),
-                   rate("pageable_d2h", "The GPU to ordinary memory", Subject::host),
+       .metrics = {pinned_to_gpu(),
+                   link_rate("pinned_d2h", "The GPU to pinned memory", "Link, GPU to host"),
+                   pinned_both_ways(), pageable("pageable_h2d", "Ordinary memory to the GPU"),
+                   pageable("pageable_d2h", "The GPU to ordinary memory"),
                    fixed_cost("null_h2d", "To the GPU, queued back to back"),
                    fixed_cost("null_d2h", "From the GPU, queued back to back"),
                    fixed_cost("null_h2d_sync", "To the GPU, waiting for each"),

@@ -71,8 +71,15 @@ MetricSpec throughput(const Variant& variant) {
                     .bound = share_of(&Limits::fp32_tflops, 1e3 * per_operation,
                                       "the FP32 units, at 18 operations for each evaluated pair"),
                     .derive = rate_of(variant.name)};
-  if (name == "gpu_symmetric" || name == "gpu_blocked")
+  if (name == "gpu_symmetric" || name == "gpu_blocked") {
+    metric.aspect = Aspect::algorithm;
     metric.tolerance_percent = kGpuTolerancePercent;
+  }
+  if (name == "gpu_blocked") {
+    metric.title = "N-body simulation";
+    // An H100 reaches 56%. Only crippled units, as a mining card has, explain a seventh of that.
+    metric.floor = percent_of_peak(8, metric.bound);
+  }
   if (variant.on != On::gpu) {
     constexpr double kFastestCoreGflops = 2 * 16 * 2 * 6;
     metric.subject = Subject::cpu;
