@@ -35,7 +35,9 @@ def read_kernels(source, architecture):
     cubin = CUBINS / f"{source}.{architecture}.cubin"
     if not cubin.exists():
         unavailable(f"the build has no CUDA toolkit that compiles for {architecture}")
-    path = os.pathsep.join([(CUBINS / "toolkit_bin.txt").read_text(),
+    # CUDA 13's disassembler refuses code for Pascal and Volta.
+    old = ["old_toolkit_bin.txt"] if int(re.search(r"\d+", architecture)[0]) < 75 else []
+    path = os.pathsep.join([*((CUBINS / name).read_text() for name in [*old, "toolkit_bin.txt"]),
                             os.environ.get("WARPGAUGE_CUDA_EXTRAS", "") + "/bin",
                             os.environ["PATH"]])
     if not all(shutil.which(tool, path=path) for tool in ("cuobjdump", "nvdisasm")):

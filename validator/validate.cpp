@@ -33,8 +33,17 @@ void validate_block(const Log& log, const Block& block, const Machine& machine,
   validate_metrics(run, derived, findings);
 }
 
-/// A noisy host makes many figures noisy at once, and one line says so.
+/// A noisy host makes many figures noisy at once, and one line says so. That line also says that
+/// the GPU's own figures hold, so it is given only if they do.
 void merge_host_noise(Findings& findings) {
+  const auto has = [&findings](Code code) {
+    return std::ranges::count(findings, code, &Finding::code) > 0;
+  };
+  if (has(Code::busy_gpu) || has(Code::noisy)) {
+    for (Finding& finding : findings) {
+      if (finding.code == Code::noisy_host) finding.code = Code::noisy;
+    }
+  }
   const auto count = std::ranges::count(findings, Code::noisy_host, &Finding::code);
   if (count < 2) return;
   Finding merged = *std::ranges::find(findings, Code::noisy_host, &Finding::code);

@@ -29,7 +29,7 @@ wanted_cuda_version() {
 # fetch_toolkit VERSION: succeeds if $cache/cuda-VERSION holds a toolkit of at most that version.
 fetch_toolkit() {
   from_conda "$cache/cuda-$1" "cuda-version>=12.4,<=$1" cuda-nvcc-impl cuda-cudart-dev \
-    cuda-cudart-static cuda-cupti-dev cuda-driver-dev cuda-nvml-dev
+    cuda-cudart-static cuda-cupti-dev cuda-driver-dev cuda-nvml-dev cuda-cuobjdump cuda-nvdisasm
 }
 
 # Prints the version of an nvcc, as 13.0.
