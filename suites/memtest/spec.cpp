@@ -59,11 +59,7 @@ Metric bandwidth(const Evidence& evidence) {
 
 Metric slowest_region(const Evidence& evidence) {
   const Series& regions = evidence.one("region_read_ns");
-  const double median = median_of(regions);
-  std::vector<Point> points;
-  for (const std::int64_t ns : regions.samples)
-    points.push_back({{{"region", std::ssize(points)}}, static_cast<double>(ns) / median});
-  return metric_of(std::move(points), Pick::highest);
+  return {.value = static_cast<double>(std::ranges::max(regions.samples)) / median_of(regions)};
 }
 
 /// The count and the records are two accounts of the same words, so neither can be removed alone.
@@ -102,8 +98,11 @@ void check_regions(const Evidence& evidence, Findings& findings) {
                         "regions that fit into the tested memory and into a pattern's time",
                         fmt::format("{} bytes, read in {} ns", bytes, sum_of(regions.samples))});
   } else if (const double ratio = slowest_region(evidence).value; ratio > kSlowestUsualRegion) {
-    findings.push_back({Code::suite_caveat, "slowest_region", "all regions to be equally fast",
-                        fmt::format("one that takes {:.2f} times as long as the median", ratio)});
+    const auto slowest = std::ranges::max_element(regions.samples) - regions.samples.begin();
+    findings.push_back(
+        {Code::suite_caveat, "slowest_region", "all regions to be equally fast",
+         fmt::format("that the one at offset {:#x} takes {:.2f} times as long as the median",
+                     slowest * regions.work.at("region_bytes"), ratio)});
   }
 }
 
@@ -167,7 +166,6 @@ std::vector<SuiteSpec> revisions() {
                    {.key = "slowest_region",
                     .summary = "The time to read the slowest region over the median region's",
                     .unit = "x",
-                    .axis = "region",
                     .better = Better::lower,
                     .family = "Region against region",
                     .bound = unbounded("it is a ratio of times that are checked as a sum"),

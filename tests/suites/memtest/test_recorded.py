@@ -86,7 +86,7 @@ def test_more_regions_than_were_tested_are_an_error(run):
 def test_a_slow_region_is_a_warning(run):
     run.at("region_read_ns")[0]["values"][17] *= 2
     assert run.value("slowest_region") == pytest.approx(2, rel=0.01)
-    assert "times as long as the median" in run.caveats()
+    assert "at offset 0x440000000 takes 2.00 times as long" in run.caveats()
 
 
 def test_a_partly_tested_card_says_how_much(run):
