@@ -6,6 +6,7 @@
 
 #include "analysis/distribution.hpp"
 #include "analysis/labels.hpp"
+#include "report/long_sweeps.hpp"
 #include "support/numbers.hpp"
 
 namespace warpgauge {
@@ -146,7 +147,11 @@ bool is_sweep(const Metric& metric) {
 }  // namespace
 
 void add_sweeps(Document& document, const std::vector<Figure>& figures) {
-  for (const Family& family : families_of(figures, is_sweep)) add_sweep(document, family);
+  std::vector<Figure> in_full, in_brief;
+  for (const Figure& figure : figures)
+    (is_long_sweep(figure) ? in_brief : in_full).push_back(figure);
+  for (const Family& family : families_of(in_full, is_sweep)) add_sweep(document, family);
+  add_long_sweeps(document, in_brief);
 }
 
 void add_distributions(Document& document, const std::vector<Figure>& figures) {

@@ -9,7 +9,7 @@
 namespace warpgauge {
 
 /// Every point. A sweep with an axis has it across the top and a row for each curve; one without
-/// has a row for each point.
+/// has a row for each point. A long sweep (see long_sweeps.hpp) gets one row in all.
 void add_sweeps(Document& document, const std::vector<Figure>& figures);
 
 /// Every statistic of each figure that has a distribution.
