@@ -5,6 +5,7 @@
 
 #include "analysis/labels.hpp"
 #include "schema/json.hpp"
+#include "site/roofline.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -33,7 +34,14 @@ std::string axis_of(const MetricSpec& metric, const Params& at) {
   return metric.axis && at.contains(*metric.axis) ? *metric.axis : at.begin()->first;
 }
 
-Json sweep_of(const MetricSpec& metric, const std::vector<PointSummary>& points) {
+/// The worst that a point of the sweep may be on a healthy card.
+std::optional<double> floor_of_points(const MetricSpec& metric, const Group& group) {
+  if (!metric.floor || metric.point_unit) return std::nullopt;
+  return metric.floor->value(machine_of(group.fingerprint));
+}
+
+Json sweep_of(const MetricSpec& metric, const std::vector<PointSummary>& points,
+              const Group& group) {
   const std::string axis = axis_of(metric, points.front().at);
   std::map<Params, std::map<std::int64_t, double>> by_other_coordinates;
   for (const auto& [at, value] : points) {
@@ -52,10 +60,16 @@ Json sweep_of(const MetricSpec& metric, const std::vector<PointSummary>& points)
   }
   const std::string label = coordinate_label(axis);
   const bool in_bytes = coordinate_text(axis, 1) == bytes_text(1);
-  return {{"axis", in_bytes && label != "size" ? label + " size" : label},
-          {"inBytes", in_bytes},
-          {"unit", metric.point_unit.value_or(metric.unit)},
-          {"curves", std::move(curves)}};
+  Json sweep{{"axis", in_bytes && label != "size" ? label + " size" : label},
+             {"inBytes", in_bytes},
+             {"unit", metric.point_unit.value_or(metric.unit)},
+             {"curves", std::move(curves)}};
+  if (axis == kTimeAxis) sweep["over"] = "time";
+  if (axis == kSmAxis) {
+    sweep["over"] = "sms";
+    if (const auto floor = floor_of_points(metric, group)) sweep["floor"] = *floor;
+  }
+  return sweep;
 }
 
 std::optional<std::int64_t> percentile_of(std::string_view statistic) {
@@ -93,7 +107,7 @@ Json figure_of(const MetricSpec& metric, const Cell& cell, const Group& group) {
   if (const auto limit = limit_of(metric, cell, group)) figure["limit"] = *limit;
   if (cell.percent_of_peak) figure["percentOfPeak"] = percent_text(*cell.percent_of_peak);
   if (cell.points.size() > 1 && !cell.points.front().at.empty()) {
-    figure["sweep"] = sweep_of(metric, cell.points);
+    figure["sweep"] = sweep_of(metric, cell.points, group);
   }
   if (!cell.distribution.empty()) figure["quantiles"] = quantiles_of(cell.distribution);
   return figure;
@@ -150,9 +164,20 @@ std::string choice_data(std::span<const Suite> suites,
   return script_text(page);
 }
 
-std::string own_data(std::span<const Suite> suites, const Group& group) {
+std::string own_data(std::span<const Suite> suites, const Group& group,
+                     const std::vector<Fault>& faults) {
   Json page = page_of(suites);
   page["figures"] = figures_of(suites, group);
+  for (const auto& [roof, source, value] : roofs_of(suites, group)) {
+    page["roofs"].push_back({{"kind", roof.kind == Roof::Kind::bandwidth ? "bandwidth" : "compute"},
+                             {"label", roof.label},
+                             {"value", value},
+                             {"unit", source.metric->unit}});
+  }
+  for (const Fault& fault : faults) {
+    if (const auto sm = fault.at.find(kSmAxis); sm != fault.at.end())
+      page["smFaults"].push_back({{"sm", sm->second}, {"text", printable(fault_text(fault))}});
+  }
   return script_text(page);
 }
 

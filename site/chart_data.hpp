@@ -13,8 +13,9 @@ namespace warpgauge::site {
 std::string choice_data(std::span<const Suite> suites,
                         const std::vector<const Processor*>& processors);
 
-/// For a page that draws all of one group's figures.
-std::string own_data(std::span<const Suite> suites, const Group& group);
+/// For a page that draws all of one group's figures. `faults` are those of a single run.
+std::string own_data(std::span<const Suite> suites, const Group& group,
+                     const std::vector<Fault>& faults = {});
 
 /// The data file with all figures of one group.
 std::string processor_script(std::span<const Suite> suites, const Group& group);

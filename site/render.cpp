@@ -115,7 +115,8 @@ std::string render(Page page, const Catalog* catalog) {
   view["embedded"] = catalog ? Value{false} : Value{embedded_view()};
   mustache::data frame = data_of(view);
   frame["content"] = partial(page.content);
-  for (const char* name : {"_beside", "_figures", "_matrix", "_pages", "_picker", "_run_table"}) {
+  for (const char* name :
+       {"_beside", "_figures", "_matrix", "_pages", "_picker", "_roofline", "_run_table"}) {
     frame[name] = partial(name);
   }
 

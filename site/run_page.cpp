@@ -64,7 +64,9 @@ std::string plain_page(const std::string& title, const Document& content, std::s
 std::string run_page(const Results& results, const Document& opening, std::string_view tone) {
   Group group{.fingerprint = {results.gpu, results.host}};
   std::vector<Suite> suites;
+  std::vector<Fault> faults;
   for (const SuiteFigures& suite : figures_of(results)) {
+    faults.insert(faults.end(), suite.result->faults.begin(), suite.result->faults.end());
     suites.push_back(suite_of(*suite.spec));
     for (const Figure& figure : suite.figures) group.cells[figure.spec] = cell_of(figure);
   }
@@ -81,7 +83,7 @@ std::string run_page(const Results& results, const Document& opening, std::strin
                  .title = results.gpu ? gpu_label(*results.gpu) : cpu_label(results.host),
                  .description = "The figures of run " + results.id + ".",
                  .view = std::move(view),
-                 .chart_data = own_data(suites, group)},
+                 .chart_data = own_data(suites, group, faults)},
                 nullptr);
 }
 

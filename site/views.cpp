@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hardware/limits.hpp"
+#include "site/roofline.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -199,7 +200,10 @@ View figures_view(const std::vector<Suite>& suites, const Group& group,
                                {"notes", List(suite.spec->notes.begin(), suite.spec->notes.end())},
                                {"families", family_views(suite, group, processor)}});
   }
-  return {{"headlines", headlines}, {"suites", sections}, {"on_record", processor != nullptr}};
+  return {{"headlines", headlines},
+          {"roofline", roofline_view(suites, group)},
+          {"suites", sections},
+          {"on_record", processor != nullptr}};
 }
 
 View run_table_view(const Record& record, std::span<const std::size_t> runs, const Group& group,

@@ -65,9 +65,11 @@ function drawBars(parent, title, entries) {
   const { unit, better } = entries[0].metric;
   const values = entries.map(({ figure }) => figure.value);
   const limited = entries.filter((entry) => limitFits(entry, Math.max(...values)));
+  const bases = [...new Set(limited.map(({ metric }) => metric.basis))];
   const canvas = chartFrame(parent, "bars", title, [
     better === "neither" ? "" : `${better === "higher" ? "Higher" : "Lower"} is better.`,
-    limited.length ? `The track ends at the limit: ${limited[0].metric.basis}.` : "",
+    bases.length === 1 ? `The track ends at the limit: ${bases[0]}.` : "",
+    bases.length > 1 ? "Each track ends at the limit of its figure." : "",
     entries.some(({ figure }) => figure.min < figure.max) ? "Whiskers span the runs." : "",
   ]);
   canvas.parentElement?.style.setProperty("height", `${entries.length * BAR_PITCH_PX + BAR_AXIS_PX}px`);

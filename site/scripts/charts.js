@@ -10,6 +10,14 @@ function limitFits({ figure }, highest) {
 }
 
 /**
+ * @param {string} title
+ * @param {string[]} remarks
+ */
+function captionOf(title, remarks) {
+  return element("figcaption", {}, element("b", {}, title), element("small", {}, remarks.filter(Boolean).join(" ")));
+}
+
+/**
  * @param {HTMLElement} parent
  * @param {string} kind
  * @param {string} title
@@ -17,26 +25,24 @@ function limitFits({ figure }, highest) {
  */
 function chartFrame(parent, kind, title, remarks) {
   const canvas = element("canvas", { role: "img", "aria-label": `Chart: ${title}` });
-  const caption = element("figcaption", {}, element("b", {}, title),
-    element("small", {}, remarks.filter(Boolean).join(" ")));
-  parent.append(element("figure", { class: `chart ${kind}` }, caption,
+  parent.append(element("figure", { class: `chart ${kind}` }, captionOf(title, remarks),
     element("div", { class: "plot" }, canvas)));
   return canvas;
 }
 
 /**
  * What a chart draws, as a table under it: for screen readers, and for exact values.
- * @param {HTMLCanvasElement} canvas
+ * @param {HTMLElement} picture
  * @param {string[]} headings
  * @param {(Node | string)[][]} rows
  */
-function addNumbers(canvas, headings, rows) {
+function addNumbers(picture, headings, rows) {
   const details = element("details", {}, element("summary", {}, "Numbers"));
   const rowOf = (/** @type {(Node | string)[]} */ [name, ...cells]) => element("tr", {},
     element("th", { scope: "row" }, name), ...cells.map((cell) => element("td", {}, cell)));
   const fill = () => details.append(scrollingTable(headings, element("tbody", {}, ...rows.map(rowOf))));
   details.addEventListener("toggle", fill, { once: true });
-  canvas.closest("figure")?.append(details);
+  picture.closest("figure")?.append(details);
 }
 
 /** @param {HTMLElement} parent */
@@ -89,9 +95,24 @@ function drawSweeps(parent, title, entries, slice) {
 function drawShapes(parent, title, entries, slice = {}) {
   const swept = entries.flatMap((entry) => (entry.figure.sweep ? [{ ...entry, sweep: entry.figure.sweep }] : []));
   for (const alike of groupedBy(swept, ({ sweep }) => `${sweep.axis} ${sweep.unit}`).values()) {
-    drawSweeps(parent, title, alike, slice);
+    if (alike[0].sweep.over === "sms") drawSmMaps(parent, title, alike);
+    else drawSweeps(parent, title, alike, slice);
   }
   drawDistribution(parent, title, entries);
+}
+
+/**
+ * Bars come first, except before a curve over time, which says more than its one value.
+ * @param {HTMLElement} parent
+ * @param {string} title
+ * @param {Entry[]} entries At least one.
+ * @param {Slice} slice
+ */
+function drawBarsAndShapes(parent, title, entries, slice = {}) {
+  const isOverTime = entries.some(({ figure }) => figure.sweep?.over === "time");
+  if (!isOverTime) drawBars(parent, title, entries);
+  drawShapes(parent, title, entries, slice);
+  if (isOverTime) drawBars(parent, title, entries);
 }
 
 /**
@@ -110,10 +131,13 @@ function familyEntries(family, figures) {
  * @param {PageData} page
  */
 function drawOwnFigures(page) {
+  const roofline = document.getElementById("roofline-chart");
+  if (roofline && page.roofs) drawRoofline(roofline, page.roofs);
   for (const suite of page.suites) {
     for (const family of suite.families) {
       const holder = document.getElementById(`${suite.id}-${family.id}-charts`);
-      const entries = familyEntries(family, page.figures?.[suite.id]);
+      const entries = familyEntries(family, page.figures?.[suite.id]).map(
+        (entry) => ({ ...entry, smFaults: page.smFaults }));
       if (!holder) continue;
       drawShapes(holder, family.title, entries);
       if (family.metrics[0].better === "neither") continue;

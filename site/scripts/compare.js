@@ -64,8 +64,7 @@ function compareSuite(output, suite, columns) {
     const figure = figures[suite.id]?.[metric.key];
     return figure ? [{ label, metric, figure }] : [];
   });
-  if (entries.length) drawBars(charts, metric.key, entries);
-  drawShapes(charts, metric.key, entries);
+  if (entries.length) drawBarsAndShapes(charts, metric.key, entries);
 }
 
 /**

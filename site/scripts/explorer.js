@@ -59,8 +59,7 @@ function startExplorer(page, root) {
       listed = asked.map(({ slug }) => slug).join();
       showChoice(offered, shown);
       output.append(element("p", { class: "about" }, `${metric.summary}.`));
-      drawBars(output, metric.key, entries);
-      drawShapes(output, metric.key, entries, sliceIn(selection));
+      drawBarsAndShapes(output, metric.key, entries, sliceIn(selection));
     };
   };
 
@@ -76,8 +75,8 @@ function startExplorer(page, root) {
       for (const family of suite.families) {
         const entries = familyEntries(family, figures).map(
           (entry) => ({ ...entry, href: runsHref(processor, suite, entry.metric) }));
-        if (entries.length > 1 || entries.some(({ figure }) => !figure.sweep)) drawBars(output, family.title, entries);
-        drawShapes(output, family.title, entries, sliceIn(selection));
+        const needsBars = entries.length > 1 || entries.some(({ figure }) => !figure.sweep);
+        (needsBars ? drawBarsAndShapes : drawShapes)(output, family.title, entries, sliceIn(selection));
       }
     };
   };

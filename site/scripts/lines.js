@@ -59,6 +59,26 @@ function sweepScale(title, xs, textOf) {
   };
 }
 
+/**
+ * From the start, with ticks at round durations.
+ * @param {number} lastSecond
+ * @returns {ChartScale}
+ */
+function timeScale(lastSecond) {
+  const steps = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 21_600];
+  const stepSize = steps.find((step) => lastSecond <= 6 * step) ?? 86_400;
+  const scale = valueScale("time", false);
+  return {
+    ...scale,
+    min: 0,
+    max: lastSecond,
+    ticks: { ...scale.ticks, callback: (second) => durationText(Number(second)) },
+    afterBuildTicks(built) {
+      built.ticks = Array.from({ length: Math.floor(lastSecond / stepSize) + 1 }, (_, step) => ({ value: step * stepSize }));
+    },
+  };
+}
+
 /** @param {Line} line */
 function datasetOf(line) {
   const style = styleOf(line);
@@ -166,7 +186,9 @@ function sizeLines(entries, ys) {
  * @param {SweptEntry[]} entries Swept along one axis, in one unit.
  */
 function drawSweep(parent, title, entries) {
-  const { axis, inBytes, unit } = entries[0].sweep;
+  const { inBytes, unit } = entries[0].sweep;
+  const isOverTime = entries[0].sweep.over === "time";
+  const axis = isOverTime ? "time" : entries[0].sweep.axis;
   const lines = entries
     .flatMap(({ label, sweep }) => sweep.curves.map((curve) => {
       const names = entries.length === 1 && curve.label ? [curve.label] : [label, curve.label];
@@ -177,13 +199,13 @@ function drawSweep(parent, title, entries) {
   const limits = limitLines(entries, lines, xs);
   const ys = distinct(lines.flatMap((line) => line.y));
   const sizes = sizeLines(entries, ys).filter(({ x: [size] }) => xs[0] <= size && size <= xs[xs.length - 1]);
-  const textOf = inBytes ? bytesText : numberText;
-  const canvas = chartFrame(parent, "sweep", `${title}, by ${axis}`, [
+  const textOf = isOverTime ? durationText : inBytes ? bytesText : numberText;
+  const canvas = chartFrame(parent, "sweep", `${title}, ${isOverTime ? "over" : "by"} ${axis}`, [
     limits.length > 1 ? "The thin dashed line of each colour is its hardware's limit." : "",
     sizes.length ? "The upright line of each colour marks its figure." : "",
   ]);
   const scales = {
-    x: sweepScale(axis, xs, textOf),
+    x: isOverTime ? timeScale(xs[xs.length - 1]) : sweepScale(axis, xs, textOf),
     y: dataScale(unit, lines.flatMap((line) => line.y), 40),
   };
   drawLines(canvas, [...lines, ...limits, ...sizes], scales,

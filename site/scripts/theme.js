@@ -39,6 +39,15 @@ function bytesText(bytes) {
 }
 
 /**
+ * "45 s", "2 min 30 s", "8 h".
+ * @param {number} seconds
+ */
+function durationText(seconds) {
+  const parts = { h: Math.floor(seconds / 3600), min: Math.floor(seconds / 60) % 60, s: seconds % 60 };
+  return Object.entries(parts).filter(([, count]) => count).map(([unit, count]) => `${count} ${unit}`).join(" ") || "0";
+}
+
+/**
  * @param {string} title
  * @param {boolean} logarithmic Labelled at 1, 2 and 5 of each decade.
  * @returns {ChartScale}

@@ -13,6 +13,10 @@ interface Curve {
 interface Sweep {
   axis: string;
   inBytes: boolean;
+  /** Set where the axis is seconds, or the numbers of SMs. */
+  over?: "time" | "sms";
+  /** Of a sweep over SMs: the worst point that a healthy card gives. */
+  floor?: number;
   /** Of the points, which need not be that of the metric. */
   unit: string;
   curves: Curve[];
@@ -69,11 +73,29 @@ interface Processor {
 /** The figures of one processor, by suite and metric. */
 type Figures = Record<string, Record<string, Figure> | undefined>;
 
+/** A line of the roofline. */
+interface Roof {
+  kind: "bandwidth" | "compute";
+  label: string;
+  /** In GB/s or TFLOP/s. */
+  value: number;
+  unit: string;
+}
+
+/** A wrong result that a run placed on an SM. */
+interface SmFault {
+  sm: number;
+  text: string;
+}
+
 interface PageData {
   suites: Suite[];
   processors: Processor[];
   /** On a page about one processor or one run. */
   figures?: Figures;
+  roofs?: Roof[];
+  /** On the page of a run that has any. */
+  smFaults?: SmFault[];
 }
 
 /** A figure as one bar, or one set of lines, of a chart. */
@@ -83,6 +105,7 @@ interface Entry {
   figure: Figure;
   /** The runs behind it. */
   href?: string;
+  smFaults?: SmFault[];
 }
 
 type SweptEntry = Entry & { sweep: Sweep };

@@ -3,48 +3,13 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { drawn, onDisk, visit } from "./pages.mjs";
 
-const { CHROMIUM, SITE, REPORT, RECORDED, HOSTILE } = process.env;
+const { SITE, REPORT, RECORDED, HOSTILE } = process.env;
 const [A, B] = ["test-gpu-a-100sm-80gb", "test-gpu-b-84sm-80gb"];
-const onDisk = `${pathToFileURL(SITE)}/benchmarks/`;
 const recorded = JSON.parse(await readFile(RECORDED, "utf8"));
-
-const browser = await chromium.launch({ executablePath: CHROMIUM });
-after(() => browser.close());
-
-/** A test on the page at `path`. It fails on any error, dialog or request that leaves `base`. */
-async function visit(path, check, { base = onDisk, ...options } = {}) {
-  const page = await browser.newPage(options);
-  const faults = [];
-  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
-  page.on("request", (request) => request.url().startsWith(base) || faults.push(request.url()));
-  try {
-    await page.goto(base + path);
-    await check(page);
-  } finally {
-    await page.close();
-    assert.deepEqual(faults, []);
-  }
-}
-
-/** What the chart with this title has drawn, read back from its shapes through its scales. */
-async function drawn(page, title) {
-  await page.waitForFunction(() => !document.querySelector("[aria-busy=true]"));
-  return page.getByLabel(`Chart: ${title}`, { exact: true }).first().evaluate((canvas) => {
-    const chart = Chart.getChart(canvas);
-    const pixels = chart.ctx.getImageData(0, 0, canvas.width, canvas.height).data;
-    if (!pixels.some(Boolean)) throw new Error("the canvas is blank");
-    const at = (axis, shape) => Number(chart.scales[axis].getValueForPixel(shape[axis]).toPrecision(6));
-    const read = (shape) => (chart.config.type === "bar" ? at("x", shape) : [at("x", shape), at("y", shape)]);
-    const shown = chart.getSortedVisibleDatasetMetas().map((meta) => [meta.label, meta.data.map(read)]);
-    return { labels: chart.data.labels, ...Object.fromEntries(shown) };
-  });
-}
 
 /** Does something that changes the selection, and waits until the page has drawn it. */
 async function choose(page, action) {

@@ -203,7 +203,6 @@ DAMAGE = {
     "cut short": lambda path: path.write_text(path.read_text()[:500]),
     "empty": lambda path: path.write_text(""),
     "wrong type": lambda path: path.write_text(path.read_text().replace("3000", '"fast"')),
-    "unknown suite": lambda path: path.write_text(path.read_text().replace('"global"', '"other"')),
     "no log": lambda path: log_of(path).unlink(),
     "no results": lambda path: path.unlink(),
 }
@@ -217,6 +216,15 @@ def test_a_damaged_file_fails_by_name_and_leaves_the_last_site(record, damage):
     DAMAGE[damage](path)
     assert path.stem in record.build(expect=1).stderr
     assert record.files() == before
+
+
+def test_an_unknown_suite_is_left_out_with_a_warning_and_the_rest_is_shown(record):
+    path = record.add(read=3000)
+    path.write_text(path.read_text().replace('"global"', '"other"'))
+    warning = record.build().stderr
+    assert path.name in warning and "other revision 1" in warning
+    page = Page(record.text(f"gpu/{A}/index.html"))
+    assert "memcpy" in page.ids and not {"global", "other", "roofline"} & set(page.ids)
 
 
 def test_two_different_runs_with_one_id_are_refused(record):
