@@ -25,6 +25,8 @@ std::int64_t room_bytes(const Device& device, bool has_watchdog) {
 }  // namespace
 
 std::int64_t bytes_to_test(const Device& device, std::int64_t free_bytes, bool has_watchdog) {
+  // A hypervisor or quota may report less memory in all than the driver says is free.
+  free_bytes = std::min(free_bytes, device.memory_bytes);
   const std::int64_t left_bytes = std::min(room_bytes(device, has_watchdog), free_bytes / 2);
   return (free_bytes - left_bytes) / kPageBytes * kPageBytes;
 }

@@ -102,4 +102,5 @@ TEST_CASE("the test leaves room for a display and for the host, and takes half o
   CHECK(bytes_to_test(integrated, 12 * kGiB, false) == 6 * kGiB);
   CHECK(bytes_to_test(server, 101 * kMiB, false) == 50 * kMiB);
   CHECK(bytes_to_test(server, 3 * kMiB, false) == 0);
+  CHECK(bytes_to_test(server, 40 * kGiB, false) == 16 * kGiB - 128 * kMiB);
 }
