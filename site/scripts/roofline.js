@@ -87,7 +87,9 @@ function roofLabels(lines, ridges) {
         const text = isNarrow ? roof.label : `${roof.label}: ${numberText(roof.value)} ${roof.unit}`;
         // Slopes start at the left edge and levels end at the right one, and labels start there.
         const anchor = isSlope ? start : end;
-        const across = anchor.y * Math.cos(angle);
+        // Only the lowest slope has no other line under it.
+        const lift = (isSlope && roof === lines[0].roof ? 1 : -1) * (ROOF_FONT_PX / 2 + 2);
+        const across = anchor.y * Math.cos(angle) + lift;
         const near = written.filter(
           (other) => other.kind === roof.kind && Math.abs(other.across - across) < ROOF_FONT_PX + 1);
         const along = Math.max(isSlope ? 8 : 0, ...near.map((other) => other.end)) + 2 * ROOF_LABEL_GAP_PX;
@@ -97,7 +99,7 @@ function roofLabels(lines, ridges) {
         ctx.rotate(angle);
         ctx.fillStyle = colour(name);
         ctx.textAlign = isSlope ? "left" : "right";
-        write(text, isSlope ? along : -along, -ROOF_FONT_PX / 2 - 2);
+        write(text, isSlope ? along : -along, lift);
         ctx.restore();
       }
 
@@ -107,8 +109,13 @@ function roofLabels(lines, ridges) {
       let lastY = Infinity;
       for (const ridge of ridges) {
         const { x, y } = pixelOf(ridge);
-        if (lastY - y < ROOF_FONT_PX) continue;
-        write(String(Number(ridge.x.toPrecision(3))), x + ROOF_LABEL_GAP_PX, y + ROOF_FONT_PX * 0.75);
+        const text = String(Number(ridge.x.toPrecision(3)));
+        const [left, middle] = [x + ROOF_LABEL_GAP_PX, y + ROOF_FONT_PX * 0.75];
+        const meetsLabel = written.some(({ kind, across, end }) => kind === "compute"
+          && Math.abs(across - middle) < ROOF_FONT_PX && left + ctx.measureText(text).width > chartArea.right - end);
+        // The table beside the chart has the numbers that find no room here.
+        if (meetsLabel || lastY - y < ROOF_FONT_PX) continue;
+        write(text, left, middle);
         lastY = y;
       }
       ctx.restore();
