@@ -72,7 +72,7 @@ double memory_gbs_of(const Gpu& gpu) {
 /// Some names are sold with two kinds of memory, or in laptops with very different power limits.
 /// Boards of one edition differ by less than these factors, and server cards have no editions.
 bool is_same_edition(const Gpu& a, const Gpu& b) {
-  if (const Model* const model = find_model(a); model != nullptr && model->server) return true;
+  if (is_server_card(a)) return true;
   return !differ_by_more(1.15, memory_gbs_of(a), memory_gbs_of(b)) &&
          !differ_by_more(1.4, static_cast<double>(a.default_power_limit_mw.value_or(0)),
                          static_cast<double>(b.default_power_limit_mw.value_or(0)));

@@ -23,11 +23,6 @@ constexpr std::int64_t kFewestReadings = 4;
 /// Ten seconds: a suite this long is judged by itself, and not only as part of the run.
 constexpr std::int64_t kReadingsOfLongSuite = 40;
 
-bool is_server_card(const Gpu& gpu) {
-  const Model* const model = find_model(gpu);
-  return model != nullptr ? model->server : nearest_architecture(gpu).market == Market::data_centre;
-}
-
 struct Share {
   std::int64_t throttled = 0, readings = 0;
 

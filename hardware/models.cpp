@@ -71,6 +71,12 @@ constexpr auto kNarrowCards = std::to_array<NarrowCard>({{"gt-1030", 4},
                                                          {"rtx-2000-ada", 8},
                                                          {"a2", 8}});
 
+struct Brand {
+  std::string_view words;
+};
+
+constexpr auto kDesktopBrands = std::to_array<Brand>({{"geforce"}, {"quadro"}, {"rtx"}, {"titan"}});
+
 /// The first row whose words stand in the GPU's name, or null.
 template <class Row, std::size_t kCount>
 const Row* find_by_name(const std::array<Row, kCount>& rows, const Device& device) {
@@ -93,6 +99,12 @@ std::int64_t lanes_of(const Gpu& gpu) {
   if (narrow != nullptr)
     return std::max(narrow->lanes, std::min<std::int64_t>(gpu.pcie_width.value_or(0), 16));
   return gpu.pcie_max_width == 8 ? 8 : 16;
+}
+
+// Data-centre chips have also been sold for desktops, as the TITAN V and Quadro GV100 were.
+bool is_server_card(const Device& device) {
+  if (const Model* const model = find_model(device)) return model->server;
+  return nearest_architecture(device).market == Market::data_centre && find_by_name(kDesktopBrands, device) == nullptr;
 }
 
 bool is_less_than_model(const Device& device) {

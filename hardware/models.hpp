@@ -43,6 +43,9 @@ std::optional<TensorRates> known_tensor_rates(const Device& device);
 /// The PCIe lanes that the card is built with. NVML says 16 for many cards that have fewer.
 std::int64_t lanes_of(const Gpu& gpu);
 
+/// Whether the card is built to run at full load in a server's airflow.
+bool is_server_card(const Device& device);
+
 bool is_virtual(const Gpu& gpu);
 
 /// Whether the GPU has fewer SMs or less memory than its well-known model, as a share of a card
