@@ -1,6 +1,7 @@
 #include "harness/suite_process.hpp"
 
 #include <algorithm>
+#include <ctime>
 
 #include "harness/interrupt.hpp"
 #include "harness/privacy.hpp"
@@ -16,6 +17,12 @@ namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
+
+Clock::duration raw_clock() {
+  timespec now{};
+  ::clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+  return std::chrono::seconds{now.tv_sec} + std::chrono::nanoseconds{now.tv_nsec};
+}
 
 std::vector<std::string> arguments_of(const SuiteCall& call) {
   std::vector<std::string> arguments{call.program};
@@ -104,6 +111,7 @@ void take_records(std::string_view output, SuiteOutput& suite) {
 std::optional<SuiteOutput> run_suite_process(const SuiteCall& call,
                                              const SuiteWatcher& watch) {
   const Clock::time_point start = Clock::now();
+  const Clock::duration raw_start = raw_clock();
   std::optional<Child> child;
   try {
     child.emplace(arguments_of(call));
@@ -120,7 +128,8 @@ std::optional<SuiteOutput> run_suite_process(const SuiteCall& call,
   take_records(child->output, suite);
   // A scheduler signals all of a job's processes, so the same signal may have ended the program.
   if (interrupted() && suite.outcome.failure == Failure::other && suite.records.faults.empty()) return std::nullopt;
-  suite.outcome.wall_ns = std::chrono::nanoseconds{Clock::now() - start}.count();
+  // WSL2 slews the steady clock, which times the host's samples; the GPU's follow the raw one.
+  suite.outcome.wall_ns = std::max(Clock::now() - start, raw_clock() - raw_start) / 1ns;
   return suite;
 }
 
