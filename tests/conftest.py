@@ -4,6 +4,7 @@ import pytest
 
 from programs import warpgauge
 from runs import RECORDED, Run
+from verdicts import check, folder  # noqa: F401
 
 
 @pytest.fixture(scope="session")

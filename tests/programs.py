@@ -1,7 +1,9 @@
 """Runs the built programs as a user would."""
 
+import contextlib
 import json
 import os
+import pty
 import subprocess
 from pathlib import Path
 
@@ -21,6 +23,18 @@ def run(program, *arguments, expect=0, env=None, **options):
 
 def warpgauge(*arguments, **options):
     return run("warpgauge", *arguments, **options)
+
+
+def on_terminal(*arguments):
+    """All that warpgauge prints on a terminal."""
+    ours, theirs = pty.openpty()
+    with subprocess.Popen([BIN / "warpgauge", *map(str, arguments)], stdout=theirs, stderr=theirs):
+        os.close(theirs)
+        shown = b""
+        with open(ours, "rb", buffering=0) as screen, contextlib.suppress(OSError):
+            while chunk := screen.read(4096):
+                shown += chunk
+    return shown.decode()
 
 
 def findings(path):

@@ -46,6 +46,35 @@ class Run:
         plan["suites"] = [suite for suite in plan["suites"] if suite in suites]
         return self
 
+    def add(self, other, suite):
+        """Appends another run's block of a suite, as if this GPU had run it."""
+        self.records += other.block(suite)
+        self.one("plan")["suites"].append(suite)
+        gpu = self.one("fingerprint")["gpu"]
+        for view in self.all("device", suite):
+            view["device"] = {key: gpu[key] for key in view["device"]}
+        return self
+
+    def end(self, suite, **outcome):
+        """As if the suite had been skipped or had failed before it logged a series."""
+        self.remove(*self.series(suite))
+        self.one("suite_end", suite).update({"exit_code": 1, "status": "failed", **outcome})
+        return self
+
+    def set_readings(self, suite=None, **channels):
+        """Gives each suite 8 equal readings of these channels of telemetry, and no others."""
+        self.remove(*self.all("telemetry", suite))
+        for conditions in self.all("conditions", suite):
+            position = next(i for i, r in enumerate(self.records) if r is conditions)
+            self.records.insert(position, {"type": "telemetry", "channels": {
+                "time_ms": list(range(8)), **{key: [value] * 8 for key, value in channels.items()}}})
+        return self
+
+    def set_conditions(self, suite=None, when="during", **readings):
+        for conditions in self.all("conditions", suite):
+            conditions[when].update(readings)
+        return self
+
     def set_gpu(self, **fields):
         """Changes the fingerprint, and each suite's view of the device with it."""
         self.one("fingerprint")["gpu"].update(fields)

@@ -1,46 +1,29 @@
+"""Runs beside their peers. The edits are made up; the runs are real."""
+
 import json
 import shutil
 
 import pytest
 
 from programs import ROOT, warpgauge
-from runs import RECORDED, Run, log_of
+from runs import RELEASE_1, Run, log_of
+from verdicts import codes, failed
 
-EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
-
-
-@pytest.fixture
-def check(tmp_path, published):
-    """Checks a run, and that the words, the JSON and the exit code all give this verdict."""
-    def checked(run, verdict, results=published):
-        path = run.save(tmp_path / "mine" / "run.json", name="Test Member")
-        arguments = ["check", path, "--results", results]
-        text = warpgauge(*arguments, expect=EXIT_CODES[verdict]).stdout
-        answer = json.loads(warpgauge(*arguments, "--json", expect=EXIT_CODES[verdict]).stdout)
-        assert answer["verdict"] == verdict and f"{verdict.upper()}. " in text
-        assert max(map(len, text.splitlines())) <= 100
-        for found in answer["causes"] + answer["remarks"]:
-            assert found["message"] in " ".join(text.split())
-        return answer
-    return checked
+DAMAGED = '{"format": "warpgauge-results",'
 
 
-@pytest.fixture
-def folder(tmp_path):
-    (tmp_path / "results").mkdir()
-    return tmp_path / "results"
+@pytest.fixture(scope="module")
+def recorded():
+    return json.loads(warpgauge("report", RELEASE_1, "--json").stdout)
+
+
+@pytest.fixture(scope="module")
+def published(tmp_path_factory):
+    return Run(RELEASE_1).save(tmp_path_factory.mktemp("results") / "recorded.json").parent
 
 
 def again(seed=1):
-    return Run().repeat(seed)
-
-
-def codes(circumstances):
-    return [found["code"] for found in circumstances]
-
-
-def failed(answer):
-    return {(f["suite"], f["metric"]) for f in answer["figures"] if f["standing"] == "failed"}
+    return Run(RELEASE_1).repeat(seed)
 
 
 def capped(run):
@@ -100,23 +83,28 @@ def test_a_link_that_carries_over_half_its_peak_has_a_slow_host(check, folder, r
 def test_a_link_that_is_fast_at_times_has_busy_neighbours(check):
     run = again().scale(2, "memcpy")
     run.series("memcpy", "pinned_d2h")[0]["samples_ns"][7] = 6_500_000  # 41 GB/s, once.
+    assert failed(check(run, "fail")) == {("memcpy", "pinned_h2d")}
+    run.series("memcpy", "pinned_h2d")[0]["samples_ns"][7] = 6_500_000
     assert "slow_host" in codes(check(run, "pass")["remarks"])
 
 
-@pytest.mark.parametrize("readings, cause", [
-    ({"other_gpu_processes": 1}, "busy_gpu"),
-    ({"readings": 4, "throttled_readings": 4, "throttle_reasons": ["thermal"]}, "throttled")])
-def test_a_condition_is_a_cause_only_of_the_suite_that_it_touched(check, readings, cause):
-    during, elsewhere = again().scale(1.2, "global"), again().scale(1.2, "global")
-    during.one("conditions", "global")["during"].update(readings)
-    elsewhere.one("conditions", "launch")["during"].update(readings)
-    assert codes(check(during, "fail")["causes"]) == [cause]
-    answer = check(elsewhere, "fail")
-    assert cause in codes(answer["remarks"]) and cause not in codes(answer["causes"])
+def test_throttling_is_a_cause_only_in_the_suite_that_it_touched(check):
+    hot = {"readings": 4, "throttled_readings": 4, "throttle_reasons": ["thermal"]}
+    during = again().scale(1.2, "global").set_conditions("global", **hot)
+    assert codes(check(during, "fail")["causes"]) == ["throttled"]
+    answer = check(again().scale(1.2, "global").set_conditions("launch", **hot), "fail")
+    assert "throttled" in codes(answer["remarks"]) and "throttled" not in codes(answer["causes"])
+
+
+def test_another_process_excuses_only_the_suite_that_it_touched(check):
+    during = again().scale(1.2, "global").set_conditions("global", other_gpu_processes=1)
+    assert check(during, "inconclusive")["reason"].startswith("This GPU is shared")
+    elsewhere = again().scale(1.2, "global").set_conditions("launch", other_gpu_processes=1)
+    assert "busy_gpu" in codes(check(elsewhere, "fail")["remarks"])
 
 
 def test_a_capped_card_is_held_against_stock_cards_and_its_like(check, folder):
-    Run().save(folder / "stock.json")
+    Run(RELEASE_1).save(folder / "stock.json")
     capped(again(2)).scale(1.2).save(folder / "capped.json")
     answer = check(capped(again()).scale(1.2), "fail", folder)
     assert codes(answer["causes"]) == ["power_capped"]
@@ -128,7 +116,7 @@ def test_a_cap_that_costs_nothing_is_a_remark(check):
 
 
 def test_capped_cards_do_not_excuse_a_slow_stock_card(check, folder):
-    Run().save(folder / "stock.json")
+    Run(RELEASE_1).save(folder / "stock.json")
     for seed in 2, 3:
         capped(again(seed)).scale(1.2).save(folder / f"capped-{seed}.json")
     assert len(check(again().scale(1.2), "fail", folder)["peers"]) == 1
@@ -146,18 +134,19 @@ def test_one_odd_peer_does_not_move_the_verdict(check, folder):
 
 
 def test_a_run_is_not_its_own_peer_under_any_name(check):
-    run = Run()
+    run = Run(RELEASE_1)
     run.one("plan")["started_at"] = "2031-01-01T00:00:00Z"
     assert check(run, "inconclusive")["peers"] == []
     assert check(run.only("global"), "inconclusive")["peers"] == []
 
 
-def test_without_peers_the_answer_is_the_percent_of_peak(check, folder, recorded):
-    metrics = recorded["suites"]["global"]["metrics"]
-    lowest = min(metrics[key]["percent_of_peak"] for key in ("read", "write", "copy"))
-    assert f"{lowest:.1f}% of the hardware's peak" in check(Run(), "inconclusive", folder)["reason"]
-    check(Run().scale(lowest / 61), "inconclusive", folder)
-    assert "59.0%" in check(Run().scale(lowest / 59), "fail", folder)["reason"]
+def test_without_peers_memory_fails_if_reading_and_writing_are_both_under_70_percent(
+        check, folder, recorded):
+    write = recorded["suites"]["global"]["metrics"]["write"]["percent_of_peak"]
+    check(again().scale(write / 71, "global"), "inconclusive", folder)
+    check(again().scale(2, "global", "read"), "inconclusive", folder)
+    answer = check(again().scale(write / 69, "global"), "fail", folder)
+    assert answer["basis"] == "limits" and "memory is too slow" in answer["reason"]
 
 
 def test_a_run_of_the_host_alone_cannot_clear_the_gpu(check):
@@ -171,22 +160,26 @@ def test_a_crashed_suite_cannot_be_outvoted(check):
     assert "wrong bytes" in check(run, "inconclusive")["reason"]
 
 
-def test_a_partial_run_says_what_was_not_judged(check):
-    assert "not_measured" in codes(check(again().only("global"), "pass")["remarks"])
+def test_a_pass_needs_memory_and_arithmetic(check, folder):
+    assert "arithmetic" in check(again().only("global"), "inconclusive")["reason"]
+    assert "memory" in check(again().only("nbody"), "inconclusive")["reason"]
+    answer = check(again().only("global", "nbody"), "pass")
+    assert answer["basis"] == "peers" and "not_measured" in codes(answer["remarks"])
+    check(again().only("global", "nbody"), "inconclusive", folder)
 
 
 def test_a_damaged_peer_is_named_but_other_gpus_are_not_read(check, folder):
-    Run().save(folder / "stock.json")
+    Run(RELEASE_1).save(folder / "stock.json")
     (folder / "other-1sm-1gb").mkdir()
-    (folder / "other-1sm-1gb/damaged.json").write_text("{")
+    (folder / "other-1sm-1gb/damaged.json").write_text(DAMAGED)
     check(again(), "pass", folder)
-    (folder / "damaged.json").write_text("{")
-    assert "damaged.json" in warpgauge("check", RECORDED, "--results", folder, expect=1).stderr
+    (folder / "damaged.json").write_text(DAMAGED)
+    assert "damaged.json" in warpgauge("check", RELEASE_1, "--results", folder, expect=1).stderr
 
 
 def test_an_edited_run_gets_no_verdict(tmp_path, published):
     path = again().scale(1.5).save(tmp_path / "run.json")
-    shutil.copy(log_of(RECORDED), log_of(path))
+    shutil.copy(log_of(RELEASE_1), log_of(path))
     assert warpgauge("check", path, "--results", published, expect=1).stdout == ""
 
 

@@ -80,5 +80,10 @@ def test_a_slug_ignores_what_drivers_disagree_on(info):
     assert renamed["slug"] == "rtx-2080-ti-68sm-11gb"
 
 
+def test_a_refitted_card_has_its_true_size(info):
+    assert info("GeForce RTX 2080 Ti", memory_bytes=23_263_838_208)["slug"].endswith("-22gb")
+    assert info("NVIDIA L4")["slug"].endswith("-24gb")
+
+
 def test_a_name_cannot_make_a_slug_a_path(info):
     assert info("Tesla T4", name="../../<b>\n")["slug"] == "b-40sm-16gb"

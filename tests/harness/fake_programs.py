@@ -7,8 +7,11 @@ from runs import Run
 
 PROBE = """
 if "--watch" in sys.argv:
-    for _ in sys.stdin:
-        print({reading!r}, flush=True)
+    readings = {readings!r}
+    for request in sys.stdin:
+        print(readings[0], flush=True)
+        if request.strip() == "health" and len(readings) > 1:
+            del readings[0]
 else:
     print({gpus!r})
 """
@@ -31,14 +34,20 @@ class FakePrograms:
         path.write_text(f"#!{sys.executable} -S\nimport os, sys, time\n{code}\n")
         path.chmod(0o755)
 
-    def probe(self, gpu_count=1, **conditions):
-        gpus = lines([self.run.one("fingerprint")["gpu"]] * gpu_count)
-        reading = json.dumps({**self.run.one("conditions")["before"], **conditions})
-        self.write("probe", PROBE.format(gpus=gpus, reading=reading))
+    def probe(self, gpu_count=1, later=(), **reading):
+        """`later` lists what changes with each further reading of the GPU's health."""
+        gpu = self.run.one("fingerprint")["gpu"]
+        gpus = lines({**gpu, "identity": {"uuid": f"GPU-made-up-{index}", "serial": f"S{index}"}}
+                     for index in range(gpu_count))
+        readings = [{**self.run.one("conditions")["before"], **reading}]
+        for change in later:
+            readings.append({**readings[-1], **change})
+        self.write("probe", PROBE.format(gpus=gpus, readings=list(map(json.dumps, readings))))
 
     def replay(self, suite, first=""):
         """Takes as long as the samples say, or the run would not be valid."""
-        records = self.run.block(suite)[1:-2]
+        records = [record for record in self.run.block(suite)
+                   if record["type"] in ("device", "series", "skip", "fault")]
         seconds = sum(sum(record.get("samples_ns", [])) for record in records) / 1e9
         self.write(suite, f"{first}\nprint({lines(records)!r}, flush=True)\ntime.sleep({seconds})")
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from harness.fake_programs import FakePrograms
-from programs import BIN, errors, warnings, warpgauge
+from programs import BIN, errors, on_terminal, warnings, warpgauge
 from runs import RECORDED, log_of
 
 
@@ -56,7 +56,7 @@ def test_a_run_is_logged_derived_validated_and_reported(fake, out):
     assert (results["submitter"], results["platform"]) == (
         {"name": "Test Member", "github": "test"}, "CI")
     assert results["suites"]["global"]["conditions"]["during"]["readings"] > 0
-    assert "vendor_read" in done.stdout and "[1/1] global" in done.stderr
+    assert "vendor_read" in done.stdout and "[1/1]   global" in done.stderr
     assert "\x1b" not in done.stdout + done.stderr
 
 
@@ -73,7 +73,8 @@ def test_each_gpu_gets_its_own_pair_of_files(fake, out, tmp_path):
     fake.replay("global", first="open('calls', 'a').write(' '.join(sys.argv[1:]) + ';')")
     run(fake, "--device", "all", "--out", out)
     assert sorted(path.name for path in tmp_path.glob("run*")) == [
-        "run-gpu0.json", "run-gpu0.raw.txt", "run-gpu1.json", "run-gpu1.raw.txt"]
+        f"run-gpu{index}.{ending}" for index in (0, 1)
+        for ending in ("json", "node.txt", "raw.txt")]
     assert (tmp_path / "calls").read_text() == "--device 0;--device 1;"
 
 
@@ -97,6 +98,58 @@ def test_a_suite_that_goes_wrong_is_named_and_the_others_go_on(fake, out, code, 
     assert suites(out)["global"]["status"] == status and reason in suites(out)["global"]["reason"]
     assert reason in done.stderr
     assert suites(out)["memcpy"]["status"] != "ok" and errors(out) == set()
+
+
+@pytest.mark.parametrize("exit_code, failure", [
+    (65, "wrong_answer"), (74, "hardware_error"), (1, "other"), (77, None)])
+def test_the_outcome_says_what_kind_of_failure_it_was(fake, out, exit_code, failure):
+    fake.write("global", f"print('a reason', file=sys.stderr); sys.exit({exit_code})")
+    verdict = run(fake, "--out", out, expect=1).stdout
+    assert suites(out)["global"].get("failure") == failure
+    assert ("FAIL. " in verdict) == (exit_code in (65, 74))
+
+
+def interrupt_first_suite(fake, out):
+    marker = fake.hang("global")
+    harness = subprocess.Popen([BIN / "warpgauge", "run", "--bin-dir", fake.folder, "--out", out],
+                               stderr=subprocess.PIPE, text=True)
+    eventually(marker.is_symlink)
+    harness.send_signal(signal.SIGINT)
+    stderr = harness.communicate(timeout=60)[1]
+    assert harness.returncode == 1 and "Valid" not in stderr and "no file was changed" in stderr
+
+
+def test_a_finished_run_is_kept_until_a_suite_can_take_its_place(fake, out, tmp_path):
+    run(fake, "--out", out)
+    files = {path: path.read_bytes() for path in tmp_path.glob("run.*")}
+    interrupt_first_suite(fake, out)
+    assert {path: path.read_bytes() for path in tmp_path.glob("run.*")} == files
+    fake.replay("global")
+    run(fake, "--out", out)
+    assert out.read_bytes() != files[out] and errors(out) == set()
+
+
+def test_a_run_that_is_stopped_before_its_first_suite_leaves_no_file(fake, out, tmp_path):
+    interrupt_first_suite(fake, out)
+    assert list(tmp_path.iterdir()) == [fake.folder]
+
+
+def test_variables_that_bend_the_figures_are_set_aside(fake, out):
+    bending = {"CUDA_LAUNCH_BLOCKING": "1", "CUDA_DEVICE_MAX_CONNECTIONS": "1"}
+    fake.replay("global", first="open('seen', 'w').write(' '.join(os.environ))")
+    done = run(fake, "--out", out, env={**bending, "CUDA_VISIBLE_DEVICES": "0"})
+    seen = (out.parent / "seen").read_text().split()
+    assert "CUDA_VISIBLE_DEVICES" in seen and not set(bending) & set(seen)
+    assert json.loads(out.read_text())["set_aside"] == list(bending)
+    assert all(name in done.stderr and name in done.stdout for name in bending)
+
+
+def test_a_run_ends_with_its_verdict_and_is_short_on_a_terminal(fake, out):
+    piped = run(fake, "--out", out).stdout
+    assert piped.index("vendor_read") < piped.index("INCONCLUSIVE. ")
+    shown = on_terminal("run", "--bin-dir", fake.folder, "--suite", "global", "--out", out)
+    assert "vendor_read" not in shown and f"warpgauge report {out}" in shown
+    assert shown.index("Summary") < shown.index("INCONCLUSIVE. ")
 
 
 def test_a_skipped_suite_is_no_failure(fake, out):
@@ -156,6 +209,8 @@ def test_a_program_from_another_tree_makes_the_run_dirty(fake, out):
     (["--suite", "globl"], "no suite or group 'globl'"),
     (["--device", "1"], "no GPU 1"),
     (["--device", "first"], "number of a GPU"),
+    (["--burn", "soon"], "such as 90s, 10m"),
+    (["--burn", "25h"], "to 24 h"),
     (["--github", "not a handle"], "GitHub handle"),
     (["--out", "run.raw.txt"], "names the results"),
     (["--", "--samples", "5"], "--suite"),

@@ -49,7 +49,7 @@ def test_csv_holds_every_number_of_the_results_unrounded():
             numbers += [point["value"] for point in metric.get("points", [])]
             expected += [(name, key, number) for number in numbers]
     found = [(row["suite"], row["metric"], float(row["value"]))
-             for row in csv_rows(RECORDED) if row["status"] == "ok"]
+             for row in csv_rows(RECORDED) if row["status"] == "ok" and row["metric"] != "under_load"]
     assert sorted(found) == sorted(expected)
 
 
@@ -77,7 +77,7 @@ def test_a_failed_suite_is_named_with_its_reason(tmp_path):
 def test_a_disturbed_run_says_so_in_the_report_itself(tmp_path):
     run = Run().only("global")
     run.one("conditions", "global")["during"]["other_gpu_processes"] = 2
-    assert "Another process" in report(run.save(tmp_path / "run.json"), "markdown")
+    assert "Someone else was using" in report(run.save(tmp_path / "run.json"), "markdown")
 
 
 def test_a_submitters_text_stays_text_in_markdown(tmp_path):
@@ -106,5 +106,7 @@ def test_traces_matrices_and_distributions_are_whole_within_100_columns(tmp_path
     text = report(path)
     assert max(map(len, text.splitlines())) <= 100
     shown = {f"{float(word):.4g}" for word in text.split() if re.fullmatch(r"-?\d+(\.\d+)?", word)}
-    measured = [float(row["value"]) for row in csv_rows(path) if row["status"] == "ok"]
+    measured = [float(row["value"]) for row in csv_rows(path)
+                if row["status"] == "ok" and row["metric"] != "under_load"
+                and not re.search(r"\b(sm|second)=", row["point"])]  # Those are drawn.
     assert {f"{number:.4g}" for number in measured if 0.001 < abs(number) < 10_000} <= shown

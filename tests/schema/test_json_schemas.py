@@ -4,11 +4,12 @@ import json
 
 import pytest
 from jsonschema import Draft202012Validator
-from programs import ROOT
-from runs import RECORDED, Run
+from programs import ROOT, errors, warpgauge
+from runs import RECORDED, RELEASE_1, Run
 
 # The latest run of each GPU, as the record grows without bound.
-REAL_RUNS = [RECORDED, *(max(gpu.glob("*.json")) for gpu in sorted((ROOT / "results").iterdir()))]
+REAL_RUNS = [RECORDED, RELEASE_1,
+             *(max(gpu.glob("*.json")) for gpu in sorted((ROOT / "results").iterdir()))]
 
 
 def schema(name):
@@ -28,14 +29,37 @@ def test_every_record_of_a_real_log_matches_its_schema():
         log.validate(record)
 
 
-def test_the_schemas_refuse_what_the_readers_refuse():
-    results = json.loads(RECORDED.read_text())
-    results["suites"]["global"]["metrics"]["read"]["value"] = "fast"
-    assert not schema("results").is_valid(results)
-    series = Run().series()[0]
-    assert not schema("log").is_valid({**series, "samples_ns": [1.5]})
-    assert not schema("log").is_valid({**series, "samples_cycles": [1]})
-    assert not schema("log").is_valid({**series, "type": "other"})
+@pytest.mark.parametrize("kind, change, is_readable", [
+    ("series", {"samples_ns": [1.5]}, False), ("series", {"samples_cycles": [1]}, False),
+    ("series", {"samples_ns": []}, False), ("series", {"type": "other"}, False),
+    ("series", {"seen": {"anything": 1}}, True), ("series", {"seen": {"anything": -1}}, False),
+    ("conditions", {"counters": {"anything": 1}}, True), ("conditions", {"novelty": 1}, False),
+    ("suite_end", {"failure": None}, True), ("suite_end", {"failure": "fate"}, False),
+    ("plan", {"started_at": "yesterday"}, False), ("plan", {"set_aside": ["A"]}, True),
+    ("device", {"jit": 0}, False),
+])
+def test_the_log_schema_and_the_reader_agree(tmp_path, kind, change, is_readable):
+    run = Run().only("global")
+    record = run.one(kind)
+    record.update(change)
+    assert schema("log").is_valid(record) == is_readable
+    (tmp_path / "run.raw.txt").write_text(run.text())
+    warpgauge("derive", tmp_path / "run.raw.txt", "--out", tmp_path / "run.json",
+              expect=0 if is_readable else 1)
+
+
+@pytest.mark.parametrize("change, is_readable", [
+    ({}, True), ({"status": "fine"}, False), ({"derivation": 0}, False), ({"novelty": 1}, False),
+    ({"wall_ns": "long"}, False), ({"faults": [{"at": {}}]}, False), ({"failure": None}, True),
+    ({"metrics": {"read": {"value": "fast", "unit": "GB/s", "spread_percent": None}}}, False),
+])
+def test_the_results_schema_and_the_reader_agree(tmp_path, change, is_readable):
+    path = Run().only("global").save(tmp_path / "run.json")
+    results = json.loads(path.read_text())
+    results["suites"]["global"].update(change)
+    path.write_text(json.dumps(results))
+    assert schema("results").is_valid(results) == is_readable
+    assert errors(path) == (set() if is_readable else {"malformed"})
 
 
 def test_both_schemas_describe_the_machine_alike():

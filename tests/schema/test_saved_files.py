@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 
 import pytest
 from programs import errors, findings, warpgauge
@@ -130,8 +131,10 @@ def test_a_syntax_error_gives_its_line(tmp_path):
 
 
 def test_the_locale_changes_no_byte(tmp_path):
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True)
+    german = {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE.UTF-8"}
+    assert subprocess.check_output(["/usr/bin/printf", "%.1f", "1"], env=german) == b"1,0"
     path = save(tmp_path)
-    german = {"LC_ALL": "de_DE.UTF-8", "LANG": "de_DE.UTF-8"}
     warpgauge("derive", log_of(path), "--out", path, env=german)
     assert path.read_text() == RESULTS
     assert warpgauge("report", path, env=german).stdout == warpgauge("report", path).stdout

@@ -5,10 +5,10 @@ import random
 import shutil
 
 import pytest
-from programs import ROOT, errors, findings, warnings, warpgauge
-from runs import RECORDED, log_of
+from programs import ROOT, errors, findings, warpgauge
+from runs import RECORDED, RELEASE_1, log_of
 
-EDITABLE = {("submitter",), ("platform",), ("derivation",)}
+EDITABLE = {("submitter",), ("platform",)}
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def test_every_published_run_is_valid_and_in_its_place():
 
 
 def test_the_run_of_the_first_release_still_validates():
-    assert errors(RECORDED) == set()
+    assert errors(RELEASE_1) == set()
 
 
 def test_any_change_or_removal_is_an_error(tmp_path, results):
@@ -71,7 +71,7 @@ def test_any_change_or_removal_is_an_error(tmp_path, results):
         edited = parent = json.loads(RECORDED.read_text())
         for key in place[:-1]:
             parent = parent[key]
-        if chance.random() < 0.3:
+        if chance.random() < 0.3 and parent[place[-1]] is not None:
             del parent[place[-1]]
         else:
             parent[place[-1]] = changed(parent[place[-1]])
@@ -118,12 +118,11 @@ def test_credit_that_is_unfit_to_publish_is_an_error(tmp_path, results, submitte
     assert "\x1b" not in warpgauge("validate", path, expect=1).stdout
 
 
-def test_an_older_derivation_is_derived_afresh_and_keeps_its_credit(tmp_path, results):
-    results.update(derivation=0, platform="a rented host")
+@pytest.mark.parametrize("of_suite", [False, True])
+def test_a_derivation_of_0_does_not_switch_the_comparison_off(tmp_path, results, of_suite):
+    (results["suites"]["global"] if of_suite else results)["derivation"] = 0
     results["suites"]["global"]["metrics"]["read"]["value"] = 987654.0
-    path = save(tmp_path / "run.json", results)
-    assert errors(path) == set() and "old_derivation" in warnings(path)
-    assert "987654" not in warpgauge("report", path).stdout
-    warpgauge("derive", log_of(path), "--out", path)
-    assert json.loads(path.read_text()) == {**json.loads(RECORDED.read_text()),
-                                            "platform": "a rented host"}
+    (tmp_path / "runs").mkdir()
+    assert errors(save(tmp_path / "runs/run.json", results)) == {"malformed"}
+    done = warpgauge("site", "--results", tmp_path / "runs", "--out", tmp_path / "site", expect=1)
+    assert "derivation" in done.stderr and not list(tmp_path.glob("site/**/*.json"))

@@ -1,4 +1,8 @@
+if(NOT WARPGAUGE_NVML_HEADERS)
+  return()
+endif()
 add_library(fake-nvml MODULE fake_nvml.cpp)
+target_include_directories(fake-nvml SYSTEM PRIVATE ${WARPGAUGE_NVML_HEADERS})
 warpgauge_unit_tests(warpgauge_nvml)
 add_dependencies(test-harness-probe fake-nvml)
 target_compile_definitions(test-harness-probe PRIVATE FAKE_NVML="$<TARGET_FILE:fake-nvml>")
