@@ -30,6 +30,8 @@ void declare(CLI::App& app, const Command& command, const Command*& chosen) {
     CLI::Option* const option =
         std::visit([&](auto* target) { return add(app, parameter, target); }, parameter.target);
     option->required(parameter.required);
+    // A flag that may be repeated takes one value each time, and leaves the next word alone.
+    if (parameter.name.starts_with("--")) option->allow_extra_args(false);
     if (!parameter.choices.empty()) option->check(CLI::IsMember(parameter.choices));
     if (!parameter.environment.empty()) option->envname(parameter.environment);
   }
