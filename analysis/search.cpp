@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "analysis/load.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge {
@@ -16,10 +17,16 @@ bool has_words(const std::string& name, const std::string& query) {
   });
 }
 
-bool has_letters(std::string name, std::string query) {
-  std::erase(name, '-');
-  std::erase(query, '-');
-  return name.find(query) != std::string::npos;
+bool has_letters(const std::string& name, const std::string& query) {
+  const auto letters_of = [](const std::string& slug) { return joined(split(slug, '-'), ""); };
+  return letters_of(name).find(letters_of(query)) != std::string::npos;
+}
+
+/// The query without the words that a GPU's name has and its slug does not.
+std::string as_in_slugs(std::string_view query) {
+  std::vector<std::string> words = split(slugified(query), '-');
+  for (const char* vendor : {"nvidia", "geforce", "tesla"}) std::erase(words, vendor);
+  return joined(words, "-");
 }
 
 }  // namespace
@@ -48,6 +55,24 @@ Groups find_groups(const Record& record, std::string_view query) {
     if (!groups.empty()) return groups;
   }
   return {};
+}
+
+Record load_for_query(const std::filesystem::path& folder, std::string_view query) {
+  const std::string wanted = as_in_slugs(query);
+  for (const auto matches : {has_words, has_letters}) {
+    const SlugFilter is_named = [&](const std::string& slug) {
+      // The key of a capped card, or of a second edition, starts with its slug.
+      return matches(slug, wanted) || wanted.starts_with(slug + "-");
+    };
+    if (wanted.empty() || std::ranges::none_of(filed_slugs(folder), is_named)) continue;
+    Record record = load_gpus(folder, is_named);
+    // The runs of one CPU lie in the folders of many GPUs, so a CPU needs the whole record.
+    const Groups groups = find_groups(record, query);
+    const auto is_gpu = [](const Group* group) { return group->fingerprint.gpu.has_value(); };
+    if (!groups.empty() && std::ranges::all_of(groups, is_gpu)) return record;
+    break;
+  }
+  return load_record(folder);
 }
 
 }  // namespace warpgauge

@@ -37,7 +37,9 @@ std::string matches(const Record& record, const Flags& flags) {
 }
 
 Exit browse(const Flags& flags) {
-  const Record record = load_record(results_directory(flags.results));
+  const std::filesystem::path folder = results_directory(flags.results);
+  const Record record =
+      flags.words.empty() ? load_record(folder) : load_for_query(folder, joined(flags.words, " "));
   print_warnings(record.warnings);
   std::cout << (flags.words.empty() ? overview(record, all_groups(record), flags)
                                     : matches(record, flags));
