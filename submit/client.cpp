@@ -115,7 +115,7 @@ std::string expect(const Answer& answer, const char* key) {
     };
     text += fmt::format("\nerror: {}: {} [{}]", part("place"), part("message"), part("code"));
   }
-  throw Error{text};
+  throw Refused{text};
 }
 
 SubmissionStatus status_in(const Answer& answer) {
@@ -132,7 +132,7 @@ std::string checked_receipt(const std::string& typed) {
       receipt.find_first_not_of("0123456789abcdef") != std::string::npos) {
     throw UsageError{fmt::format(
         "a receipt is the {} hexadecimal digits that `submit` printed, not the run's id. To see it "
-        "again, submit the same file from the same address",
+        "again, use `warpgauge status` alone, or submit the same file from the same address",
         kSecretHexDigits)};
   }
   return receipt;
@@ -168,10 +168,15 @@ void Client::request_code(const std::string& email) const {
   expect(send(server_, {kCodesRoute, pretty({{"email", email}})}), "expires_at");
 }
 
-std::optional<std::string> Client::redeem(const std::string& email, const std::string& code) const {
-  const Answer answer = send(server_, {kTokensRoute, pretty({{"email", email}, {"code", code}})});
+std::optional<Token> Client::redeem(const std::string& email, const std::string& code,
+                                    int runs) const {
+  Json body{{"email", email}, {"code", code}};
+  if (runs > 1) body["runs"] = runs;
+  const Answer answer = send(server_, {kTokensRoute, pretty(body)});
+  // A server of release 1 does not know `runs`, and says so before it looks at the code.
+  if (runs > 1 && answer.text("error") == "bad_request") return redeem(email, code, 1);
   if (answer.text("error") == "wrong_code") return std::nullopt;
-  return expect(answer, "token");
+  return Token{expect(answer, "token"), runs};
 }
 
 SubmissionStatus Client::upload(const std::string& token, const std::string& body) const {

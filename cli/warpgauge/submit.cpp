@@ -1,9 +1,13 @@
 #include "cli/warpgauge/submit.hpp"
 
+#include <algorithm>
 #include <iostream>
 #include <memory>
+#include <nlohmann/json.hpp>
 
 #include "cli/warpgauge/commands.hpp"
+#include "submit/protocol.hpp"
+#include "submit/receipts.hpp"
 #include "submit/sign_in.hpp"
 #include "submit/wording.hpp"
 #include "support/text.hpp"
@@ -15,46 +19,123 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Flags {
-  std::string file;
+  std::vector<std::string> files;
   std::string server;
   std::optional<std::string> email;
   bool dry_run = false;
   bool json = false;
 };
 
-/// The upload of a run that may be submitted, made of the very bytes that were validated.
-std::string disclose(const fs::path& results_path, std::ostream& out) {
-  const RunTexts run = read_run(results_path);
-  const Validation validation = validate(run);
-  std::cerr << findings_text(validation);
-  const std::optional<std::string> obstacle =
-      validation.valid() ? unfit_for_record(validation.results.value()) : "it is not a valid run";
-  if (obstacle) throw Error{results_path.string() + " cannot be submitted: " + *obstacle};
-  std::string body = submit::upload_body(run);
-  out << submit::disclosure_text(run, validation.results.value()) << std::flush;
-  return body;
-}
+struct Upload {
+  fs::path path;
+  std::string machine;
+  std::string body;  ///< Made of the very bytes that were validated.
+};
 
-/// An address that had to be asked for is left in `email`, for the next run.
-void submit_run(const fs::path& results_path, const submit::Client& client,
-                std::optional<std::string>& email, bool as_json) {
-  const std::string body = disclose(results_path, as_json ? std::cerr : std::cout);
-  const submit::SubmissionStatus status = client.upload(submit::sign_in(client, email), body);
-  if (status.repeated) std::cerr << "You had submitted this run already.\n";
-  std::cout << (as_json ? status.json
-                        : status_text(status) + "Receipt: " + status.receipt.value() + "\n")
-            << std::flush;
-  std::cerr << "Keep the receipt to yourself: whoever has it can withdraw the run. To follow it:\n"
-            << "  warpgauge status RECEIPT --server " << printable(client.server()) << '\n';
-}
+/// What has become of the runs of one command.
+struct Progress {
+  std::vector<std::string> replies;   ///< The server's JSON for each run that it has.
+  std::vector<std::string> failures;  ///< The causes.
+  std::vector<std::string> unsent;    ///< The paths of sound runs that the server does not have.
+};
 
-Exit submit_file(Flags& flags) {
-  if (flags.dry_run) {
-    disclose(flags.file, flags.json ? std::cerr : std::cout);
-    std::cerr << "This was a dry run: nothing was sent.\n";
-  } else {
-    submit_run(flags.file, submit::Client{flags.server}, flags.email, flags.json);
+/// Shows what would become public. A run that cannot be submitted is left out, as a failure.
+std::vector<Upload> disclose(const std::vector<fs::path>& paths, std::ostream& out,
+                             Progress& progress) {
+  std::vector<Upload> uploads;
+  for (const fs::path& path : paths) {
+    try {
+      const RunTexts run = read_run(path);
+      const Validation validation = validate(run);
+      std::cerr << findings_text(validation);
+      const std::optional<std::string> obstacle = validation.valid()
+                                                      ? unfit_for_record(validation.results.value())
+                                                      : "it is not a valid run";
+      if (obstacle) throw Error{path.string() + " cannot be submitted: " + *obstacle};
+      const Results& results = validation.results.value();
+      uploads.push_back({path, submit::machine_of_run(results.host), submit::upload_body(run)});
+      out << submit::disclosure_text(run, results) << std::flush;
+    } catch (const Error& error) {
+      progress.failures.emplace_back(error.what());
+    }
   }
+  return uploads;
+}
+
+void show_and_keep(const submit::SubmissionStatus& status, const submit::Client& client,
+                   bool as_json) {
+  if (status.repeated) std::cerr << "You had submitted this run already.\n";
+  if (!as_json)
+    std::cout << status_text(status) << "Receipt: " << status.receipt.value() << std::endl;
+  if (status.state == "rejected" || status.state == "removed") {
+    std::cerr << "It was not queued again. Correct its credit or measure again, and submit that.\n";
+  }
+  try {
+    submit::keep_receipt(client.server(), status.id, status.receipt.value());
+  } catch (const std::exception& error) {
+    std::cerr << "warning: write the receipt down, as it could not be kept: "
+              << printable(error.what()) << '\n';
+  }
+}
+
+/// Asks for one code for each machine. A run that the server refuses does not hold up the others.
+void send(std::vector<Upload> uploads, const submit::Client& client,
+          std::optional<std::string> email, bool as_json, Progress& progress) {
+  std::ranges::stable_sort(uploads, {}, &Upload::machine);
+  submit::Token token{.runs = 0};
+  auto next = uploads.begin();
+  try {
+    for (; next != uploads.end(); ++next, --token.runs) {
+      if (token.runs == 0) {
+        const auto of_machine =
+            std::ranges::count(next, uploads.end(), next->machine, &Upload::machine);
+        token = submit::sign_in(client, email,
+                                std::min(static_cast<int>(of_machine), submit::kMostRunsPerCode));
+      }
+      try {
+        const submit::SubmissionStatus status = client.upload(token.secret, next->body);
+        progress.replies.push_back(status.json);
+        show_and_keep(status, client, as_json);
+      } catch (const submit::Refused& refusal) {
+        progress.failures.push_back((uploads.size() > 1 ? next->path.string() + ": " : "") +
+                                    refusal.what());
+        progress.unsent.push_back(next->path.string());
+      }
+    }
+  } catch (const Error& error) {
+    progress.failures.emplace_back(error.what());
+    for (; next != uploads.end(); ++next) progress.unsent.push_back(next->path.string());
+  }
+  if (progress.replies.empty()) return;
+  std::cerr
+      << "Keep a receipt to yourself: whoever has it can withdraw the run. To follow your runs:\n"
+      << "  warpgauge status                    on this machine\n"
+      << "  warpgauge status RECEIPT --server " << printable(client.server()) << '\n';
+}
+
+void print_json(const std::vector<std::string>& replies, bool as_list) {
+  Json list = Json::array();
+  for (const std::string& reply : replies) list.push_back(Json::parse(reply));
+  if (as_list || !list.empty())
+    std::cout << pretty(as_list ? Json{{"submissions", list}} : list[0]);
+}
+
+Exit submit_files(const Flags& flags) {
+  std::optional<submit::Client> client;
+  if (!flags.dry_run) client.emplace(flags.server);
+  Progress progress;
+  std::vector<Upload> uploads = disclose({flags.files.begin(), flags.files.end()},
+                                         flags.json ? std::cerr : std::cout, progress);
+  if (client) {
+    send(std::move(uploads), *client, flags.email, flags.json, progress);
+    if (flags.json) print_json(progress.replies, flags.files.size() > 1);
+  } else if (!uploads.empty()) {
+    std::cerr << "This was a dry run: nothing was sent.\n";
+  }
+  if (flags.files.size() > 1 && !progress.unsent.empty()) {
+    progress.failures.push_back("Not submitted: " + joined(progress.unsent, " "));
+  }
+  if (!progress.failures.empty()) throw Error{joined(progress.failures, "\n")};
   return Exit::fine;
 }
 
@@ -73,16 +154,15 @@ Parameter email_parameter(std::optional<std::string>* email) {
 
 void submit_new_runs(const std::vector<fs::path>& paths, const submit::Client& client,
                      std::optional<std::string> email) {
-  for (const fs::path& path : paths) {
-    try {
-      submit_run(path, client, email, false);
-    } catch (const Error& error) {
-      throw Error{std::string{error.what()} +
-                  "\nThe run is saved, so there is no need to measure "
-                  "again: `warpgauge submit` takes " +
-                  path.string()};
-    }
+  Progress progress;
+  send(disclose(paths, std::cout, progress), client, std::move(email), false, progress);
+  if (!progress.unsent.empty()) {
+    progress.failures.push_back(
+        std::string{progress.unsent.size() > 1 ? "The runs are saved" : "The run is saved"} +
+        ", so there is no need to measure again: `warpgauge submit` takes " +
+        joined(progress.unsent, " "));
   }
+  if (!progress.failures.empty()) throw Error{joined(progress.failures, "\n")};
 }
 
 Command submit_command() {
@@ -91,15 +171,16 @@ Command submit_command() {
           .summary = "Send a run for review, with a code that is emailed to you",
           .details =
               "The code is read from stdin. The command is safe to repeat: a run that the server "
-              "has\nalready gives the same receipt.",
+              "has\nalready gives the same receipt. One code covers up to 16 runs of one machine.",
           .example = "warpgauge submit h100.json --server https://warpgauge.example.org",
-          .parameters = {{"FILE", "The results; their log lies beside them", &flags->file, true},
+          .parameters = {{"FILE", "The results of one or more runs; each log lies beside them",
+                          &flags->files, true},
                          server_parameter(&flags->server),
                          email_parameter(&flags->email),
                          {"--dry-run", "Show what would become public, and send nothing",
                           &flags->dry_run},
                          {"--json", "Print the receipt as JSON", &flags->json}},
-          .run = [flags] { return submit_file(*flags); }};
+          .run = [flags] { return submit_files(*flags); }};
 }
 
 }  // namespace warpgauge::cli

@@ -14,7 +14,8 @@ namespace warpgauge::cli {
 Parameter server_parameter(std::string* server);
 Parameter email_parameter(std::optional<std::string>* email);
 
-/// Submits each as `submit` does, asking for the address once. Throws Error, saying how to go on.
+/// Submits a machine's runs as `submit` does, with one code. If any could not be submitted, it
+/// sends the others and then throws Error, saying how to go on.
 void submit_new_runs(const std::vector<std::filesystem::path>& paths, const submit::Client& client,
                      std::optional<std::string> email);
 
