@@ -3,8 +3,8 @@ info:
   title: warpgauge submissions
   version: "1"
   description: |
-    A member asks for a code by email, exchanges the code for a token, and uploads one run with the
-    token. The receipt in the reply is then the key to that submission.
+    A member asks for a code by email, exchanges the code for a token, and with the token uploads one
+    run, or up to 16 runs of one machine. Each reply has a receipt, the key to that submission.
 
     Secrets travel in bodies and in the Authorization header, never in a URL. Each connection
     carries one request. Headers may have 8,192 bytes, an upload 4,000,000 and any other body 2,048.
@@ -14,10 +14,11 @@ paths:
   /v1/health:
     get:
       operationId: health
-      summary: Whether the server can read its database and reach its mail server
+      summary: Whether the server can store an upload and send mail
+      description: The reply is 503 if the database cannot be read or written, or lacks room.
       responses:
         "200":
-          description: The database is readable.
+          description: The database works and has room. `mail` says whether codes can be sent.
           content:
             application/json:
               schema:
@@ -61,8 +62,10 @@ paths:
   /v1/tokens:
     post:
       operationId: redeemCode
-      summary: Exchange a code for the token of one submission
-      description: The token is valid for 15 minutes, and for 5 attempts to upload one run.
+      summary: Exchange a code for a token
+      description: >
+        The token is valid for 15 minutes, and for 5 upload attempts for each of its runs. All its
+        runs count as one submission, and must have the same CPU, architecture, OS and kernel.
       requestBody:
         required: true
         content:
@@ -74,6 +77,14 @@ paths:
               properties:
                 email: {$ref: "#/components/schemas/Email"}
                 code: {type: string, description: Spaces are ignored.}
+                runs:
+                  type: integer
+                  minimum: 1
+                  maximum: 16
+                  default: 1
+                  description: >
+                    How many runs the token is to cover. A server of version 1.0 refuses this field
+                    as a bad_request, and leaves the code unused.
       responses:
         "201":
           description: The code was right, and is now used.
@@ -113,7 +124,9 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Receipted"}
         "200":
-          description: This member had uploaded this run already. The receipt is the same.
+          description: >
+            This member had uploaded this run with this credit already, and has not withdrawn it.
+            The receipt is the same, and the state may be rejected or removed.
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Receipted"}
@@ -164,13 +177,14 @@ components:
         | 408 | too_slow | The request did not arrive in time |
         | 409 | duplicate | A suite's samples are queued or published already |
         | 409 | handle_taken | The GitHub handle is another member's |
+        | 409 | other_machine | The token's earlier runs are from another machine |
         | 413 | body_too_large | The body is past its limit |
         | 422 | invalid_run | The run has errors, which `findings` lists |
         | 422 | unfit_run | The run has no GPU or no figures, or is not canonical |
         | 429 | rate_limited | A daily limit has been reached |
         | 431 | headers_too_large | The headers are past their limit |
         | 503 | busy | All connections are in use |
-        | 503 | mail_unavailable | The mail server is down; the request was not counted |
+        | 503 | mail_unavailable | The mail server is down or refuses mail; the request was not counted |
         | 503 | unavailable | The server cannot use its storage; nothing was changed |
       headers:
         Retry-After:

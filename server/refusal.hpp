@@ -21,6 +21,7 @@ enum class Problem {
   too_slow,
   duplicate,
   handle_taken,
+  other_machine,
   body_too_large,
   invalid_run,
   unfit_run,

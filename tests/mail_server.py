@@ -51,6 +51,8 @@ class MailServer:
         self.url = f"smtp://127.0.0.1:{self.port}"
         self.messages = []
         self.verdicts = []  # For the next recipients, in place of accepting them.
+        self.refusals = {}  # The reply to every MAIL, RCPT or DATA command, while it is set.
+        self.refused = []
         self.controller = None
 
     def start(self, **options):
@@ -64,13 +66,28 @@ class MailServer:
         if self.controller:
             self.controller.stop()
 
+    def refusal(self, command):
+        if reply := self.refusals.get(command):
+            self.refused.append(command)
+        return reply
+
+    async def handle_MAIL(self, server, session, envelope, address, options):
+        if reply := self.refusal("MAIL"):
+            return reply
+        envelope.mail_from = address
+        return "250 OK"
+
     async def handle_RCPT(self, server, session, envelope, address, options):
+        if reply := self.refusal("RCPT"):
+            return reply
         if self.verdicts:
             return f"{self.verdicts.pop(0)} no mail for {address}"
         envelope.rcpt_tos.append(address)
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        if reply := self.refusal("DATA"):
+            return reply
         message = email.message_from_bytes(envelope.content)
         message["X-Envelope"] = f"{envelope.mail_from} > {', '.join(envelope.rcpt_tos)}"
         self.messages.append(message)

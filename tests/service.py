@@ -24,7 +24,7 @@ STRANGER = "stranger@example.org"
 OPENAPI = yaml.safe_load((ROOT / "server/openapi.yaml").read_text())
 # Nothing from the developer's own settings may reach a test.
 ISOLATED = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "no_proxy": "*",
-            "WARPGAUGE_SERVER": "", "WARPGAUGE_SMTP_USER": ""}
+            "WARPGAUGE_SERVER": "", "WARPGAUGE_SMTP_USER": "", "XDG_STATE_HOME": os.devnull}
 
 Reply = namedtuple("Reply", "status body headers")
 
@@ -67,6 +67,7 @@ class Service:
         self.repository = folder / "record"
         self.results = self.repository / "results"
         self.log_path = folder / "server.log"
+        self.member_env = {**ISOLATED, "XDG_STATE_HOME": str(folder / "state")}
         self.process = None
         self.mail_server = None
         self.runs_made = 0
@@ -121,6 +122,21 @@ class Service:
     def queue(self, *flags):
         return json.loads(self.operate("review", "list", "--json", *flags).stdout)["submissions"]
 
+    def marks(self, *flags):
+        """The codes of each listed run's marks, by its id."""
+        return {entry["id"]: [mark["code"] for mark in entry["marks"]]
+                for entry in self.queue(*flags)}
+
+    def stored_bytes(self):
+        return b"".join(path.read_bytes() for path in self.data.glob("warpgauge.db*"))
+
+    def hook(self, name, script):
+        path = self.repository / ".git/hooks" / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(f"#!/bin/sh\n{script}\n")
+        path.chmod(0o755)
+        return path
+
     def git(self, *arguments):
         return subprocess.run(["git", "-C", self.repository, *arguments], check=True, text=True,
                               capture_output=True, env={**os.environ, **ISOLATED}).stdout.strip()
@@ -166,8 +182,9 @@ class Service:
     def redeem(self, code, address=MEMBER, **options):
         return self.call("POST", "/v1/tokens", {"email": address, "code": code}, **options)
 
-    def token(self, address=MEMBER):
-        return self.redeem(self.code(address), address).body["token"]
+    def token(self, address=MEMBER, **more):
+        body = {"email": address, "code": self.code(address), **more}
+        return self.call("POST", "/v1/tokens", body).body["token"]
 
     def upload(self, results_path, address=MEMBER, token=None):
         return self.call("POST", "/v1/submissions", upload_of(results_path),
@@ -195,7 +212,7 @@ class Service:
         return subprocess.Popen(
             [BIN / "warpgauge", *map(str, arguments)], text=True, stdin=subprocess.PIPE,
             stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-            env={**os.environ, **ISOLATED, "WARPGAUGE_SERVER": self.url})
+            env={**os.environ, **self.member_env, "WARPGAUGE_SERVER": self.url})
 
     def converse(self, *arguments, address=MEMBER, typing=lambda code: code, expect=0):
         """Runs the real client, and types the address and then `typing(code)`."""

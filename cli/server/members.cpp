@@ -24,6 +24,11 @@ struct Flags {
   std::string data;
   std::string subject;  ///< A file, an id or a handle.
   std::string source;
+  std::vector<std::string> where;
+  std::optional<std::string> expiry_column;
+  bool all_rows = false;
+  bool forget_rule = false;
+  bool dry_run = false;
   bool json = false;
 };
 
@@ -57,22 +62,64 @@ std::string skipped_text(const MemberList& list) {
   return parts.empty() ? "" : " (" + joined(parts, ", ") + ")";
 }
 
-void import_list(const Flags& flags) {
-  const std::string source = checked_source(flags.source);
-  const MemberList list = read_member_list(flags.subject);
-  Store store{flags.data, Store::IfMissing::create};
-  const auto [added, removed] = replace_source(store, source, list.members);
+/// The rule on the command line. It has no choice if none was given.
+ImportRule given_rule(const Flags& flags) {
+  ImportRule rule{.expiry_column = flags.expiry_column, .all_rows = flags.all_rows};
+  for (const std::string& text : flags.where) rule.conditions.push_back(parse_condition(text));
+  rule.is_new = rule.has_choice();
+  if ((rule.all_rows && (rule.expiry_column || !rule.conditions.empty())) ||
+      (flags.forget_rule && rule.has_choice())) {
+    throw UsageError{"--all-rows and --forget-rule each stand alone, without any other rule"};
+  }
+  return rule;
+}
+
+void print_import(const Flags& flags, const std::string& source, const ImportRule& rule,
+                  const MemberList& list, const SourceChange& change) {
+  const char* const origin = rule.is_new ? "given" : rule.has_choice() ? "remembered" : "built-in";
+  for (const std::string& warning : list.warnings) std::cerr << "warning: " << warning << '\n';
   if (flags.json) {
     std::cout << pretty({{"source", source},
                          {"members", list.members.size()},
-                         {"added", added},
-                         {"removed", removed},
-                         {"skipped", list.skipped()}});
-  } else {
-    std::cout << fmt::format("{} has {}: {} added, {} removed, {} skipped{}\n", source,
-                             count_text(std::ssize(list.members), "member"), added, removed,
-                             list.skipped(), skipped_text(list));
+                         {"added", change.added},
+                         {"removed", change.removed},
+                         {"new_expiry", change.new_expiry},
+                         {"skipped", list.skipped()},
+                         {"rule", list.rule},
+                         {"rule_origin", origin},
+                         {"dry_run", flags.dry_run}});
+    return;
   }
+  std::cout << fmt::format("{} {} {}: {} added, {} removed, {} skipped{}\n", source,
+                           flags.dry_run ? "would have" : "has",
+                           count_text(std::ssize(list.members), "member"), change.added,
+                           change.removed, list.skipped(), skipped_text(list))
+            << std::flush;
+  std::cerr << fmt::format("Rule ({}): {}.\n", origin, list.rule);
+  if (change.new_expiry > 0) {
+    std::cerr << "The expiry changes for " << count_text(change.new_expiry, "member") << ".\n";
+  }
+  if (flags.dry_run) std::cerr << "This was a dry run: nothing was changed.\n";
+}
+
+void import_list(const Flags& flags) {
+  const std::string source = checked_source(flags.source);
+  ImportRule rule = given_rule(flags);
+  // Neither a bad file nor a dry run may create the data folder.
+  std::optional<Store> store;
+  if (Store::exists_in(flags.data)) store.emplace(flags.data, Store::IfMissing::refuse);
+  if (store && !rule.is_new && !flags.forget_rule) rule = load_rule(*store, source);
+  const MemberList list = read_member_list(flags.subject, rule);
+  if (rule.is_new) rule.seen_columns = list.status_columns;
+
+  SourceChange change{.added = std::ssize(list.members)};
+  if (!flags.dry_run) {
+    if (!store) store.emplace(flags.data, Store::IfMissing::create);
+    change = replace_source(*store, source, list.members, rule);
+  } else if (store) {
+    change = compare_with_source(*store, source, list.members);
+  }
+  print_import(flags, source, rule, list, change);
 }
 
 void list_sources(const Flags& flags) {
@@ -89,7 +136,7 @@ void list_sources(const Flags& flags) {
 void drop_source(const Flags& flags) {
   const std::string source = checked_source(flags.source);
   Store store{flags.data, Store::IfMissing::refuse};
-  const std::int64_t removed = replace_source(store, source, {}).removed;
+  const std::int64_t removed = replace_source(store, source, {}, {}).removed;
   if (removed == 0) throw Error{"there is no source " + source + "; `members list` shows them"};
   std::cout << fmt::format("{} is dropped: {} removed\n", source, removed);
 }
@@ -97,8 +144,9 @@ void drop_source(const Flags& flags) {
 template <bool kBlocked>
 void block(const Flags& flags) {
   Store store{flags.data, Store::IfMissing::refuse};
+  const std::string id = expand_id(store, flags.subject);
   Transaction transaction{store, Transaction::write};
-  const Submission submission = require_by_id(transaction, flags.subject);
+  const Submission submission = require_by_id(transaction, id);
   set_blocked(transaction, submission.member, kBlocked);
   transaction.commit();
   std::cout << fmt::format("The member who submitted {} is {}\n", submission.id,
@@ -138,13 +186,21 @@ Command members_command() {
       .summary = "Say who may submit",
       .example = "warpgauge-server members import subscribers.csv --source substack --data trial",
       .commands = {
-          command("import", "Replace the members of one source",
-                  "subscribers.csv --source substack ",
-                  {{"FILE", "Addresses, a CSV with an email column, or Substack's export",
-                    &flags->subject, true},
-                   source,
-                   json},
-                  import_list),
+          command(
+              "import", "Replace the members of one source", "subscribers.csv --source substack ",
+              {{"FILE", "Addresses, a CSV with an email column, or Substack's export",
+                &flags->subject, true},
+               source,
+               {"--where", "COLUMN=VALUE or COLUMN!=VALUE: the rows that count; may be repeated",
+                &flags->where},
+               {"--expiry-column", "The column with the end of each subscription",
+                &flags->expiry_column},
+               {"--all-rows", "Count every row, whatever its columns say", &flags->all_rows},
+               {"--forget-rule", "Go back from the source's own rule to the built-in one",
+                &flags->forget_rule},
+               {"--dry-run", "Show what would change, and change nothing", &flags->dry_run},
+               json},
+              import_list),
           command("list", "Count the members of each source", "", {json}, list_sources),
           command("drop", "Remove a source with all its members", "--source substack ", {source},
                   drop_source),

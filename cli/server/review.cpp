@@ -2,13 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <iostream>
+#include <map>
 #include <memory>
 
 #include "analysis/labels.hpp"
 #include "cli/server/commands.hpp"
 #include "cli/server/review_view.hpp"
 #include "cli/warpgauge/inputs.hpp"
+#include "server/review/history.hpp"
+#include "support/numbers.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 
@@ -20,29 +24,112 @@ using namespace server;
 struct Flags {
   std::string data;
   std::optional<std::string> results;
-  std::string id;
+  std::vector<std::string> ids;
   std::string reason;
   bool all = false;
   bool log = false;
   bool json = false;
 };
 
+/// Finishes the erasure of whatever a command has deleted, even if the command then failed.
+class WipeAtEnd {
+ public:
+  explicit WipeAtEnd(Store& store) : store_(store) {}
+  WipeAtEnd(const WipeAtEnd&) = delete;
+  WipeAtEnd& operator=(const WipeAtEnd&) = delete;
+  ~WipeAtEnd() {
+    if (!store_.wipe_is_due() || store_.wipe_deleted()) return;
+    std::cerr << "warning: another program is reading the database, so the erased run is still in "
+                 "its -wal file. Repeat the command, or restart the server, when it has ended\n";
+  }
+
+ private:
+  Store& store_;
+};
+
+ResultsFolder results_folder(const Flags& flags) {
+  return [&flags] { return results_directory(flags.results); };
+}
+
+std::vector<Submission> read_all(Store& store) {
+  Transaction transaction{store, Transaction::read};
+  return all_submissions(transaction);
+}
+
+Submission read_one(Store& store, const std::string& id) {
+  Transaction transaction{store, Transaction::read};
+  return require_by_id(transaction, id);
+}
+
+/// All of them before any is acted on, so that a mistyped one changes nothing.
+std::vector<std::string> expand_ids(Store& store, const Flags& flags,
+                                    const std::vector<std::string>& more_ids = {}) {
+  std::vector<std::string> ids;
+  for (const std::string& typed : flags.ids) {
+    std::string id = expand_id(store, typed, more_ids);
+    if (std::ranges::count(ids, id) == 0) ids.push_back(std::move(id));
+  }
+  return ids;
+}
+
+/// Brings the database up to date with git, and returns git's marks by the submissions' numbers.
+/// Without a usable checkout it warns and returns none, since a queue can be read without one.
+std::map<std::int64_t, ReviewMark> consult_git(Store& store, const Flags& flags) {
+  std::map<std::string, Submission> latest;
+  for (const Submission& submission : read_all(store)) latest[submission.id] = submission;
+  std::map<std::int64_t, ReviewMark> marks;
+  if (latest.empty()) return marks;
+  try {
+    Review review{store, results_folder(flags)};
+    const History history{review.checkout()};
+    for (auto& [id, submission] : latest) {
+      if (history.may_be_ahead_of(submission)) {
+        review.catch_up(id);
+        submission = read_one(store, id);
+      }
+      if (auto mark = history.mark_of(submission)) marks.emplace(submission.number, *mark);
+    }
+  } catch (const Error& error) {
+    std::cerr << "warning: git's history was not consulted: "
+              << printable(split(error.what(), '\n').front()) << '\n';
+  }
+  return marks;
+}
+
+void add_git_mark(ReviewSummary& summary, const std::map<std::int64_t, ReviewMark>& marks) {
+  const auto mark = marks.find(summary.submission.number);
+  if (mark != marks.end()) summary.marks.insert(summary.marks.begin(), mark->second);
+}
+
 void list(Store& store, const Flags& flags) {
-  std::vector<Submission> submissions = [&store] {
-    Transaction transaction{store, Transaction::read};
-    return all_submissions(transaction);
-  }();
+  const std::map<std::int64_t, ReviewMark> git_marks = consult_git(store, flags);
+  std::vector<Submission> submissions = read_all(store);
+  const auto at_odds = std::ranges::count_if(submissions, [&](const Submission& submission) {
+    return !awaits_review(submission) && git_marks.contains(submission.number);
+  });
   if (!flags.all) std::erase_if(submissions, std::not_fn(awaits_review));
+  const PeerLoader peers = peers_read_once(results_folder(flags));
   std::vector<ReviewSummary> summaries(submissions.size());
   parallel_for(summaries.size(), [&](std::size_t index) {
-    ReviewSummary& summary = summaries[index] = summary_of(store, submissions[index]);
+    ReviewSummary& summary = summaries[index] = summary_of(store, submissions[index], peers);
+    add_git_mark(summary, git_marks);
+    // A long list would not fit in memory with these.
     if (summary.validation) summary.validation->results.reset();
+    summary.assessment.reset();
   });
-  std::cout << (flags.json ? queue_json(summaries) : queue_text(summaries));
+  std::cout << (flags.json ? queue_json(summaries) : queue_text(summaries)) << std::flush;
+  if (at_odds > 0 && !flags.all) {
+    std::cerr << "warning: git disagrees with the decision on " << count_text(at_odds, "run")
+              << "; `review list --all` marks which\n";
+  }
 }
 
 /// Each line is cleaned of control characters, since the log is untrusted text for a terminal.
-void show_log(const std::optional<RunTexts>& run) {
+void show_log(Store& store, const std::string& id) {
+  const std::optional<RunTexts> run = [&] {
+    Transaction transaction{store, Transaction::read};
+    return files_of(transaction, require_by_id(transaction, id));
+  }();
   if (!run) throw Error{"its files were erased when it was withdrawn or removed"};
   for (const std::string& line : split(trimmed(run->log), '\n'))
     std::cout << printable(line) << '\n';
@@ -50,39 +137,76 @@ void show_log(const std::optional<RunTexts>& run) {
 
 void show(Store& store, const Flags& flags) {
   if (flags.log && flags.json) throw UsageError{"choose one of --log and --json"};
-  Submission submission;
-  {
-    Transaction transaction{store, Transaction::read};
-    submission = require_by_id(transaction, flags.id);
-    if (flags.log) return show_log(files_of(transaction, submission));
+  if (flags.log && flags.ids.size() > 1) throw UsageError{"--log takes one id"};
+  const std::vector<std::string> ids = expand_ids(store, flags);
+  if (flags.log) return show_log(store, ids.front());
+  if (flags.results) results_directory(flags.results);  // A mistyped folder is an error.
+  const std::map<std::int64_t, ReviewMark> git_marks = consult_git(store, flags);
+  std::vector<ReviewSummary> summaries;
+  for (const std::string& id : ids) {
+    summaries.push_back(
+        summary_of(store, read_one(store, id), peers_of_each(results_folder(flags))));
+    add_git_mark(summaries.back(), git_marks);
   }
-  const ReviewSummary summary = summary_of(store, submission);
-  std::optional<Assessment> assessment;
-  if (summary.validation && summary.validation->valid()) {
-    assessment = assess(summary.validation->results.value(), results_directory(flags.results));
-  }
-  std::cout << (flags.json ? summary_json(summary, assessment) : summary_text(summary, assessment));
+  std::cout << (flags.json ? summaries_json(summaries, flags.ids.size() > 1)
+                           : summaries_text(summaries));
 }
 
-Review review_of(Store& store, const Flags& flags) {
-  return {store, [&flags] { return results_directory(flags.results); }};
+/// A run that fails does not hold up the others.
+void decide_each(const std::vector<std::string>& ids,
+                 const std::function<void(const std::string& id)>& decide) {
+  std::vector<std::string> failures;
+  for (const std::string& id : ids) {
+    try {
+      decide(id);
+    } catch (const UsageError&) {
+      throw;
+    } catch (const Error& error) {
+      const std::string message{trimmed(error.what())};
+      failures.push_back(message.starts_with(id) || ids.size() == 1 ? message
+                                                                    : id + ": " + message);
+    }
+    std::cout << std::flush;
+  }
+  if (!failures.empty()) throw Error{joined(failures, "\n")};
 }
 
 void approve(Store& store, const Flags& flags) {
-  const Submission submission = review_of(store, flags).approve(flags.id);
-  std::cout << fmt::format("{} is approved, and committed as {}\nCredit: {}\n", submission.id,
-                           paths_of(submission).results.string(),
-                           printable(credit_label(submission.credit).value_or("anonymous")));
-  if (submission.removal_requested) std::cerr << "Its member has asked for it to be removed.\n";
+  Review review{store, results_folder(flags)};
+  decide_each(expand_ids(store, flags), [&](const std::string& id) {
+    ReviewSummary summary =
+        summary_of(store, read_one(store, id), peers_of_each(results_folder(flags)));
+    const Submission submission = review.approve(id);
+    if (const auto removal = latest_removal(review.checkout(), submission)) {
+      summary.marks.push_back(removed_before_mark(*removal));
+    }
+    std::cout << fmt::format("{} is approved, and committed as {}\nCredit: {}\n", submission.id,
+                             paths_of(submission).results.string(),
+                             printable(credit_label(submission.credit).value_or("anonymous")))
+              << std::flush;
+    if (submission.removal_requested) std::cerr << "Its member has asked for it to be removed.\n";
+    if (summary.marks.empty()) return;
+    std::cerr << marks_text(summary)
+              << "Nothing is pushed yet. `review remove` takes the run out of the record again.\n";
+  });
 }
 
 void reject(Store& store, const Flags& flags) {
-  std::cout << review_of(store, flags).reject(flags.id, flags.reason).id << " is rejected\n";
+  Review review{store, results_folder(flags)};
+  decide_each(expand_ids(store, flags), [&](const std::string& id) {
+    const State state = review.reject(id, flags.reason).state;
+    std::cout << id << " is " << name_of(state) << '\n';
+  });
 }
 
 void remove(Store& store, const Flags& flags) {
-  review_of(store, flags).remove(flags.id, flags.reason);
-  std::cout << printable(flags.id) << " is removed\n";
+  Review review{store, results_folder(flags)};
+  std::vector<std::string> committed;
+  for (const auto& [id, paths] : review.checkout().committed()) committed.push_back(id);
+  decide_each(expand_ids(store, flags, committed), [&](const std::string& id) {
+    review.remove(id, flags.reason);
+    std::cout << printable(id) << " is removed\n";
+  });
 }
 
 }  // namespace
@@ -101,12 +225,15 @@ Command review_command() {
         .parameters = std::move(parameters),
         .run = [flags, run] {
           Store store{flags->data, Store::IfMissing::refuse};
+          const WipeAtEnd wipe{store};
           run(store, *flags);
           return Exit::fine;
         }};
   };
   const std::string some_id = "2026-01-31-0123456789ab ";
-  const Parameter id{"ID", "The run, as `review list` names it", &flags->id, true};
+  const Parameter id{"ID",
+                     "One or more ids; the start of an id, or of its part after the date, will do",
+                     &flags->ids, true};
   const Parameter json{"--json", "Print it as JSON", &flags->json};
   return {
       .name = "review",
@@ -115,8 +242,8 @@ Command review_command() {
       .commands = {
           command("list", "List the runs that await a decision, each validated afresh", "",
                   {{"--all", "List the decided ones too", &flags->all}, json}, list),
-          command("show", "Show a run's findings, conditions and peers", some_id,
-                  {id, {"--log", "Print the raw log instead", &flags->log}, json}, show),
+          command("show", "Show what deserves a look in a run, then its conditions and peers",
+                  some_id, {id, {"--log", "Print the raw log instead", &flags->log}, json}, show),
           command("approve", "Validate a run again and commit it", some_id + "--results results ",
                   {id}, approve),
           command("reject", "Archive a run, with the reason",

@@ -28,6 +28,20 @@ std::string validation_summary(const Validation& validation) {
   return codes.empty() ? "valid" : "valid, with " + list;
 }
 
+std::string mark_codes(const ReviewSummary& summary) {
+  std::vector<std::string> codes;
+  for (const ReviewMark& mark : summary.marks) {
+    if (std::ranges::count(codes, mark.code) == 0) codes.emplace_back(mark.code);
+  }
+  return joined(codes, ", ");
+}
+
+void add_marks(Document& document, std::string caption, const ReviewSummary& summary) {
+  std::vector<std::string> lines;
+  for (const auto& [code, text] : summary.marks) lines.push_back(fmt::format("{}: {}", code, text));
+  add_list(document, std::move(caption), std::move(lines));
+}
+
 /// All that a reviewer must not overlook, in few words.
 std::string notes_on(const ReviewSummary& summary) {
   const Submission& submission = summary.submission;
@@ -36,6 +50,7 @@ std::string notes_on(const ReviewSummary& summary) {
   if (submission.state == State::publishing) notes.emplace_back("repeat `review approve`");
   if (submission.removal_requested) notes.emplace_back("REMOVAL REQUESTED");
   if (summary.validation) notes.push_back(validation_summary(*summary.validation));
+  if (!summary.marks.empty()) notes.push_back("LOOK AT: " + mark_codes(summary));
   if (summary.claim == HandleClaim::first) notes.emplace_back("first claim of its handle");
   if (summary.claim == HandleClaim::taken) notes.emplace_back("the handle is ANOTHER MEMBER'S");
   if (summary.blocked) notes.emplace_back("the member is BLOCKED");
@@ -155,6 +170,10 @@ Json json_of(const ReviewSummary& summary) {
   constexpr std::array kClaims{"none", "first", "own", "taken"};
   Json json = json_of(summary.submission);
   json["handle_claim"] = kClaims.at(static_cast<std::size_t>(summary.claim));
+  json["marks"] = Json::array();
+  for (const auto& [code, text] : summary.marks) {
+    json["marks"].push_back({{"code", code}, {"message", text}});
+  }
   json["member_blocked"] = summary.blocked;
   json["validation"] = summary.validation ? to_json(*summary.validation) : Json();
   return json;
@@ -165,6 +184,49 @@ Json list_of(const std::vector<T>& items) {
   Json list = Json::array();
   for (const T& item : items) list.push_back(json_of(item));
   return list;
+}
+
+Json full_json_of(const ReviewSummary& summary) {
+  const std::optional<Assessment>& assessment = summary.assessment;
+  Json json = json_of(summary);
+  json["member_submissions"] = list_of(summary.others);
+  json["results"] = assessment ? to_json(summary.validation.value().results.value()) : Json();
+  json["comparison"] = assessment ? Json::parse(assessment_json(*assessment)) : Json();
+  json["earlier_runs"] = assessment ? Json{{"count", assessment->peer_ids.size()},
+                                           {"by_member", own_peers(summary, *assessment)}}
+                                    : Json();
+  return json;
+}
+
+void add_summary(Document& document, const ReviewSummary& summary) {
+  const Submission& submission = summary.submission;
+  const std::optional<Assessment>& assessment = summary.assessment;
+  document.emplace_back(Heading{1, submission.id + " on " + submission.gpu_slug});
+  add_marks(document, "Look at this first", summary);
+  if (assessment && assessment->peer_ids.empty()) {
+    document.emplace_back(
+        Paragraph{"It has no peers, so its figures were compared with no other run."});
+  }
+  Table facts = facts_table(summary);
+  if (assessment) add_machine(facts, summary.validation.value().results.value());
+  document.emplace_back(std::move(facts));
+  if (!summary.validation) return;
+  add_findings(document, "Errors", summary.validation->errors);
+  add_findings(document, "Warnings", summary.validation->warnings);
+  if (assessment) {
+    // The verdict is about slowness alone, and must not be the last word on a run with marks.
+    const std::string last_word =
+        summary.marks.empty() ? assessment->reason
+                              : "Before you approve it, look at: " + mark_codes(summary) + ".";
+    document.insert(
+        document.end(),
+        {Heading{3, "Conditions"}, conditions_table(summary.validation->results.value()),
+         Heading{3, fmt::format("Against {} of this GPU, {} of them this member's",
+                                count_text(std::ssize(assessment->peer_ids), "earlier run"),
+                                own_peers(summary, *assessment))},
+         comparison_table(*assessment), Paragraph{last_word}});
+  }
+  document.emplace_back(Paragraph{"The raw log: review show " + submission.id + " --log"});
 }
 
 }  // namespace
@@ -186,38 +248,22 @@ std::string queue_json(const std::vector<ReviewSummary>& summaries) {
   return pretty({{"submissions", list_of(summaries)}});
 }
 
-std::string summary_text(const ReviewSummary& summary,
-                         const std::optional<Assessment>& assessment) {
-  const Submission& submission = summary.submission;
-  Table facts = facts_table(summary);
-  if (assessment) add_machine(facts, summary.validation.value().results.value());
-  Document document{Heading{1, submission.id + " on " + submission.gpu_slug}, facts};
-  if (!summary.validation) return document_text(document);
-  add_findings(document, "Errors", summary.validation->errors);
-  add_findings(document, "Warnings", summary.validation->warnings);
-  if (assessment) {
-    document.insert(
-        document.end(),
-        {Heading{3, "Conditions"}, conditions_table(summary.validation->results.value()),
-         Heading{3, fmt::format("Against {} of this GPU, {} of them this member's",
-                                count_text(std::ssize(assessment->peer_ids), "earlier run"),
-                                own_peers(summary, *assessment))},
-         comparison_table(*assessment), Paragraph{assessment->reason}});
-  }
-  document.emplace_back(Paragraph{"The raw log: review show " + submission.id + " --log"});
+std::string summaries_text(const std::vector<ReviewSummary>& summaries) {
+  Document document;
+  for (const ReviewSummary& summary : summaries) add_summary(document, summary);
   return document_text(document);
 }
 
-std::string summary_json(const ReviewSummary& summary,
-                         const std::optional<Assessment>& assessment) {
-  Json json = json_of(summary);
-  json["member_submissions"] = list_of(summary.others);
-  json["results"] = assessment ? to_json(summary.validation.value().results.value()) : Json();
-  json["comparison"] = assessment ? Json::parse(assessment_json(*assessment)) : Json();
-  json["earlier_runs"] = assessment ? Json{{"count", assessment->peer_ids.size()},
-                                           {"by_member", own_peers(summary, *assessment)}}
-                                    : Json();
-  return pretty(json);
+std::string summaries_json(const std::vector<ReviewSummary>& summaries, bool as_list) {
+  Json list = Json::array();
+  for (const ReviewSummary& summary : summaries) list.push_back(full_json_of(summary));
+  return pretty(as_list ? Json{{"submissions", list}} : list.at(0));
+}
+
+std::string marks_text(const ReviewSummary& summary) {
+  Document document;
+  add_marks(document, "Look at this in " + summary.submission.id, summary);
+  return document.empty() ? "" : document_text(document);
 }
 
 }  // namespace warpgauge::cli

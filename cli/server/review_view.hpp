@@ -1,11 +1,9 @@
 // Submissions as a reviewer reads them.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "analysis/verdict.hpp"
 #include "server/review/summary.hpp"
 
 namespace warpgauge::cli {
@@ -13,10 +11,11 @@ namespace warpgauge::cli {
 std::string queue_text(const std::vector<server::ReviewSummary>& summaries);
 std::string queue_json(const std::vector<server::ReviewSummary>& summaries);
 
-// The assessment is of a run that is still valid, against the published runs of its GPU.
-std::string summary_text(const server::ReviewSummary& summary,
-                         const std::optional<Assessment>& assessment);
-std::string summary_json(const server::ReviewSummary& summary,
-                         const std::optional<Assessment>& assessment);
+std::string summaries_text(const std::vector<server::ReviewSummary>& summaries);
+/// The first summary as the whole document or, `as_list`, all of them under `submissions`.
+std::string summaries_json(const std::vector<server::ReviewSummary>& summaries, bool as_list);
+
+/// Each mark with its evidence, under a caption. Empty without marks.
+std::string marks_text(const server::ReviewSummary& summary);
 
 }  // namespace warpgauge::cli

@@ -8,6 +8,7 @@
 #include "server/http/api.hpp"
 #include "server/http/server.hpp"
 #include "server/log.hpp"
+#include "server/submissions/housekeeping.hpp"
 #include "support/error.hpp"
 
 namespace warpgauge::cli {
@@ -90,8 +91,15 @@ Exit serve(const Flags& flags) {
         {*flags.smtp, environment("WARPGAUGE_SMTP_USER"), environment("WARPGAUGE_SMTP_PASSWORD")},
         from);
   }
-  PublishedRuns published{published_folder(flags.results)};
+  const std::optional<fs::path> results = published_folder(flags.results);
   Store store{flags.data, Store::IfMissing::create};
+  if (store.was_restored()) {
+    log_warning(
+        "the database was restored from a backup, and lacks what happened since; run `review "
+        "list`, and import the members again");
+  }
+  PublishedRuns published{store, results};
+  const std::jthread housekeeping = start_housekeeping(store, published);
   MailQueue mail{sender ? std::move(sender) : trial_sender(store.folder() / "outbox")};
   if (!flags.open && sources(store).empty()) {
     log_warning("there are no members yet; use `members import`, or --open to admit anyone");

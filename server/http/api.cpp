@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "schema/json.hpp"
 #include "server/log.hpp"
@@ -36,6 +37,7 @@ std::pair<unsigned, const char*> status_and_name(Problem problem) {
     case Problem::too_slow:          return {408, "too_slow"};
     case Problem::duplicate:         return {409, "duplicate"};
     case Problem::handle_taken:      return {409, "handle_taken"};
+    case Problem::other_machine:     return {409, "other_machine"};
     case Problem::body_too_large:    return {413, "body_too_large"};
     case Problem::invalid_run:       return {422, "invalid_run"};
     case Problem::unfit_run:         return {422, "unfit_run"};
@@ -64,29 +66,41 @@ Reply refusal_reply(const Refusal& refusal) {
   return reply;
 }
 
-/// The values of a body that is one object of exactly these strings. Anything else is refused at
-/// its first token, so no body can make a deep or a wide document. The body is consumed.
-std::vector<std::string> strings_in(Request& request, const std::vector<std::string>& keys) {
-  const auto refusal = [&keys] {
+/// A body that is one object of exactly these strings, and perhaps one whole number under
+/// `number_key`. Anything else is refused at its first token, so no body can make a deep or a wide
+/// document. The request's body is consumed.
+Json object_in(Request& request, const std::vector<std::string>& keys,
+               const std::optional<std::string>& number_key = std::nullopt) {
+  const auto refusal = [&] {
     return Refusal{Problem::bad_request,
-                   "expected a JSON object of exactly these strings: " + joined(keys, ", ")};
+                   "expected a JSON object of exactly these strings: " + joined(keys, ", ") +
+                       (number_key ? ", and optionally the number " + *number_key : "")};
   };
   using Event = Json::parse_event_t;
-  std::size_t seen = 0;
+  std::set<std::string> seen;
+  bool at_number = false;
+  const auto is_expected = [&](int depth, Event event, const Json& token) {
+    if (event == Event::key) {
+      const auto& key = token.get_ref<const std::string&>();
+      at_number = key == number_key;
+      return (at_number || std::ranges::count(keys, key) > 0) && seen.insert(key).second;
+    }
+    if (event != Event::value) return depth == 0 && event != Event::array_start;
+    return depth == 1 && (at_number ? token.is_number_unsigned() : token.is_string());
+  };
   const auto guard = [&](int depth, Event event, const Json& token) {
-    const bool expected = event == Event::key     ? ++seen <= keys.size()
-                          : event == Event::value ? depth == 1 && token.is_string()
-                                                  : depth == 0 && event != Event::array_start;
-    if (!expected) throw refusal();
+    if (!is_expected(depth, event, token)) throw refusal();
     return true;
   };
   Json object = Json::parse(std::exchange(request.body, {}), guard, false);
-  std::vector<std::string> values;
   for (const std::string& key : keys) {
     if (!object.contains(key)) throw refusal();
-    values.push_back(std::move(object[key].get_ref<std::string&>()));
   }
-  return values;
+  return object;
+}
+
+std::string take_text(Json& object, const char* key) {
+  return std::move(object.at(key).get_ref<std::string&>());
 }
 
 Address address_in(const std::string& text) {
@@ -114,41 +128,64 @@ Json status_json(const Submission& submission) {
 }
 
 Reply health(const Api& api, Request&) {
-  Transaction{api.store, Transaction::read}.finds("SELECT 1 FROM key_check");
+  // An upload is written twice: to the write-ahead log, and from there to the database.
+  api.store.require_writable(2 * submit::kLargestUploadBytes);
   return {.json = pretty({{"status", "ok"},
                           {"version", this_build().version},
-                          {"mail", api.mail.is_down() ? "down" : "ok"}})};
+                          {"mail", api.mail.health() == MailQueue::Health::ok ? "ok" : "down"}})};
 }
 
-Reply request_code(const Api& api, Request& request) {
-  const Address address = address_in(strings_in(request, {"email"}).front());
-  // Members and strangers get the same refusal, and it does not count against their limits.
-  if (api.mail.is_down()) {
-    api.mail.post(std::nullopt);
-    throw Refusal{Problem::mail_unavailable, "no mail can be sent just now; try again later"};
-  }
-  const IssuedCode code = issue_code(api.store, address, caller_of(api, request), api.admission);
-  return {.status = kAccepted,
-          .json = pretty({{"expires_at", time_text(code.expires_at)}}),
-          .afterwards = [&api, address, code] {
-            Mail mail = code_mail(api.from, address, code.secret, code.expires_at);
-            api.mail.post(code.to_be_mailed ? std::optional{std::move(mail)} : std::nullopt);
+MailJob new_code_job(const Api& api, const Address& address, const Caller& caller) {
+  const IssuedCode code = issue_code(api.store, address, caller, api.admission);
+  return {code_mail(api.from, address, code.secret, code.expires_at), code.to_be_mailed,
+          [&store = api.store, address, code, caller] {
+            refund_code(store, address, code.secret, caller);
           }};
 }
 
+// While mail is down, members and strangers get the same refusal, which does not count against
+// their limits.
+Reply request_code(const Api& api, Request& request) {
+  Json body = object_in(request, {"email"});
+  const Address address = address_in(take_text(body, "email"));
+  const MailQueue::Health mail_health = api.mail.health();
+  Reply reply =
+      refusal_reply({Problem::mail_unavailable, "no mail can be sent just now; try again later"});
+  if (mail_health == MailQueue::Health::unreachable ||
+      (mail_health == MailQueue::Health::refusing && api.mail.has_mail_for(address))) {
+    api.mail.request_probe();
+    return reply;
+  }
+  // Only a real mail can show that a mail server has stopped refusing, so one is tried even then.
+  // If it is refused too, its request is refunded.
+  const MailJob job = new_code_job(api, address, caller_of(api, request));
+  if (mail_health == MailQueue::Health::ok) {
+    reply = {kAccepted, pretty({{"expires_at", time_text(job.mail.expires_at)}})};
+  }
+  reply.afterwards = [&api, job] { api.mail.post(job); };
+  return reply;
+}
+
 Reply redeem(const Api& api, Request& request) {
-  std::vector<std::string> fields = strings_in(request, {"email", "code"});
-  std::erase(fields[1], ' ');
-  const IssuedSecret token = redeem_code(api.store, address_in(fields[0]), fields[1],
-                                         caller_of(api, request), api.admission);
+  Json body = object_in(request, {"email", "code"}, "runs");
+  const auto runs = body.value<std::uint64_t>("runs", 1);
+  if (runs < 1 || runs > submit::kMostRunsPerCode) {
+    throw Refusal{Problem::bad_request,
+                  "one code covers 1 to " + std::to_string(submit::kMostRunsPerCode) + " runs"};
+  }
+  std::string code = take_text(body, "code");
+  std::erase(code, ' ');
+  const IssuedSecret token =
+      redeem_code(api.store, address_in(take_text(body, "email")), code, static_cast<int>(runs),
+                  caller_of(api, request), api.admission);
   return {kCreated, pretty({{"token", token.secret}, {"expires_at", time_text(token.expires_at)}})};
 }
 
 Reply upload(const Api& api, Request& request) {
-  std::vector<std::string> files = strings_in(request, {"results", "log"});
+  Json files = object_in(request, {"results", "log"});
   const AcceptedUpload accepted =
       accept_upload(api.store, api.published, request.bearer, caller_of(api, request),
-                    {std::move(files[0]), std::move(files[1])});
+                    {take_text(files, "results"), take_text(files, "log")});
   Json body = status_json(accepted.submission);
   body["receipt"] = receipt_of(api.store, accepted.submission);
   if (accepted.repeated) return {.json = pretty(body)};
@@ -161,7 +198,7 @@ Reply status(const Api& api, Request& request) {
 }
 
 Reply withdrawal(const Api& api, Request& request) {
-  return {.json = pretty(status_json(withdraw(api.store, request.bearer)))};
+  return {.json = pretty(status_json(withdraw(api.store, api.published, request.bearer)))};
 }
 
 }  // namespace

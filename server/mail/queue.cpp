@@ -1,7 +1,6 @@
 #include "server/mail/queue.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include "server/log.hpp"
@@ -12,10 +11,30 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t kMostWaitingMails = 10'000;
+/// Recipients that must be refused in a row before the mail server is taken to refuse everyone.
+constexpr std::size_t kMostRefusedInARow = 3;
 constexpr std::chrono::milliseconds kShortestPause = 500ms;
 constexpr std::chrono::seconds kFirstPause = 1s;
 constexpr std::chrono::seconds kLongestPause = 60s;
 constexpr std::chrono::seconds kStopGrace = 3s;
+
+/// The fault that `attempt` returns or throws.
+std::optional<MailFault> fault_of(const std::function<std::optional<MailFault>()>& attempt,
+                                  MailFault::Scope scope_if_thrown) {
+  try {
+    return attempt();
+  } catch (const std::exception& error) {
+    return MailFault{error.what(), scope_if_thrown};
+  }
+}
+
+void refund(const MailJob& job) {
+  try {
+    job.refund();
+  } catch (const std::exception& error) {
+    log_error(std::string{"a code that was not mailed stays counted: "} + error.what());
+  }
+}
 
 }  // namespace
 
@@ -32,58 +51,132 @@ MailQueue::~MailQueue() {
   sender_->abandoned = true;
 }
 
-void MailQueue::post(std::optional<Mail> mail) {
+void MailQueue::post(MailJob job) {
   {
     const std::lock_guard lock{mutex_};
-    if (mail && posted_.size() < kMostWaitingMails) posted_.push_back(std::move(*mail));
+    if (jobs_.size() < kMostWaitingMails) jobs_.push_back(std::move(job));
+  }
+  request_probe();
+}
+
+void MailQueue::request_probe() {
+  {
+    const std::lock_guard lock{mutex_};
     requested_ = true;
   }
   wake_.notify_one();
 }
 
-void MailQueue::work() {
-  std::deque<Mail> mails;
-  std::chrono::seconds pause = kFirstPause;
+MailQueue::Health MailQueue::health() const {
+  const bool thread_has_ended = worker_.wait_for(0s) == std::future_status::ready;
+  if (unreachable_ || thread_has_ended) return Health::unreachable;
+  return refusing_ ? Health::refusing : Health::ok;
+}
+
+bool MailQueue::has_mail_for(const Address& address) const {
+  const std::lock_guard lock{mutex_};
+  return std::ranges::any_of(jobs_, [&](const MailJob& job) { return job.mail.to == address; });
+}
+
+void MailQueue::work() try {
+  const auto send = [this](const MailJob& job) { return try_to_send(job); };
+  for (std::chrono::seconds pause = kFirstPause; wait_for_work(pause);) {
+    probe();
+    drop_jobs_if(send);
+  }
+  drop_jobs_if(send);
+  int unsent = 0;
+  drop_jobs_if([&unsent](const MailJob& job) {
+    unsent += job.to_be_sent ? 1 : 0;
+    refund(job);
+    return true;
+  });
+  if (unsent > 0) log_warning(std::to_string(unsent) + " codes were never mailed");
+} catch (...) {
+  log_error("mail is down: its thread has died; restart the server");
+}
+
+bool MailQueue::wait_for_work(std::chrono::seconds& pause) {
   std::unique_lock lock{mutex_};
   const auto is_called = [this] { return requested_ || stopping_; };
-  for (bool last_round = false; !last_round; lock.lock()) {
-    if (down_ || !mails.empty()) {
-      // However many requests come, a mail server in trouble hears from us twice a second at most.
-      wake_.wait_for(lock, kShortestPause, [this] { return stopping_; });
-      wake_.wait_for(lock, pause, is_called);
-      pause = std::min(2 * pause, kLongestPause);
-    } else {
-      pause = kFirstPause;
-      wake_.wait(lock, is_called);
-    }
-    last_round = stopping_;
-    requested_ = false;
-    std::ranges::move(std::exchange(posted_, {}), std::back_inserter(mails));
-    lock.unlock();
-    if (!last_round) probe();
-    if (!down_) deliver(mails);
+  if (unreachable_ || (!jobs_.empty() && (refusing_ || !requested_))) {
+    // However many requests come, a mail server in trouble hears from us twice a second at most.
+    wake_.wait_for(lock, kShortestPause, [this] { return stopping_; });
+    wake_.wait_for(lock, pause, is_called);
+    pause = std::min(2 * pause, kLongestPause);
+  } else {
+    pause = kFirstPause;
+    wake_.wait(lock, is_called);
   }
-  if (!mails.empty()) log_warning(std::to_string(mails.size()) + " codes were never mailed");
+  requested_ = false;
+  return !stopping_;
 }
 
 void MailQueue::probe() {
-  const std::optional<MailFault> fault = sender_->probe();
-  if (down_.exchange(fault.has_value()) == fault.has_value()) return;
+  const auto fault = fault_of([this] { return sender_->probe(); }, MailFault::connection);
+  if (unreachable_.exchange(fault.has_value()) == fault.has_value()) return;
   if (fault) {
-    log_error("mail is down: " + fault->cause + "; check --smtp and its credentials");
+    log_error("mail is down: " + fault->cause + "; check --smtp, its login and --mail-from");
   } else {
-    log_info("mail is up again");
+    log_info("the mail server can be reached again");
   }
 }
 
-void MailQueue::deliver(std::deque<Mail>& mails) {
-  std::erase_if(mails, [](const Mail& mail) { return mail.expires_at <= now(); });
-  std::erase_if(mails, [this](const Mail& mail) {
-    if (sender_->abandoned) return false;
-    const std::optional<MailFault> fault = sender_->deliver(mail);
-    if (fault) log_warning("a code was not mailed: " + fault->cause);
-    return !fault || fault->permanent;
-  });
+void MailQueue::drop_jobs_if(const std::function<bool(const MailJob&)>& is_done) {
+  std::unique_lock lock{mutex_};
+  auto job = jobs_.begin();
+  // Jobs that are posted meanwhile wait for the next probe.
+  for (std::size_t left = jobs_.size(); left > 0; --left) {
+    lock.unlock();
+    const bool done = is_done(*job);
+    lock.lock();
+    job = done ? jobs_.erase(job) : std::next(job);
+  }
+}
+
+bool MailQueue::try_to_send(const MailJob& job) {
+  if (job.mail.expires_at <= now()) {
+    refund(job);
+    return true;
+  }
+  if (unreachable_ || sender_->abandoned) return false;
+  if (!job.to_be_sent) {
+    // A member's request would not have counted either.
+    if (refusing_) refund(job);
+    return true;
+  }
+  const auto fault = fault_of([&] { return sender_->deliver(job.mail); }, MailFault::all_mail);
+  if (!fault) {
+    refused_in_a_row_.clear();
+    if (refusing_.exchange(false)) log_info("mail is up again");
+    return true;
+  }
+  log_warning("a code was not mailed: " + fault->cause);
+  if (fault->scope == MailFault::all_mail) set_refusing(fault->cause);
+  if (!fault->permanent) return false;
+  if (refusing_) {
+    refund(job);
+  } else {
+    note_refused_recipient(job, *fault);
+  }
+  return true;
+}
+
+// One dead mailbox is no outage, and stays counted: a refund would show that it is a member's.
+void MailQueue::note_refused_recipient(const MailJob& job, const MailFault& fault) {
+  refused_in_a_row_.push_back(job);
+  const auto is_same = [&job](const MailJob& other) { return other.mail.to == job.mail.to; };
+  if (refused_in_a_row_.size() < kMostRefusedInARow ||
+      std::ranges::all_of(refused_in_a_row_, is_same)) {
+    return;
+  }
+  set_refusing(fault.cause + ", as it did the ones before");
+  for (const MailJob& refused : std::exchange(refused_in_a_row_, {})) refund(refused);
+}
+
+void MailQueue::set_refusing(const std::string& cause) {
+  if (refusing_.exchange(true)) return;
+  log_error("mail is down: " + cause + "; check --mail-from and the mail server's log");
 }
 
 }  // namespace warpgauge::server

@@ -9,6 +9,7 @@
 #include "submit/transfer.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace warpgauge::server {
 namespace {
@@ -17,6 +18,47 @@ namespace fs = std::filesystem;
 
 constexpr std::chrono::seconds kSmtpLimit{30};
 
+/// Follows an SMTP conversation, since libcurl's error does not say which command was refused.
+struct Conversation {
+  std::string command;  ///< The last one, or the one that was refused: "mail", "rcpt", "data".
+  std::int64_t refusal = 0;
+  std::string detail;  ///< The refusal's enhanced status code, if any: "5.7.1".
+
+  static int follow(CURL*, curl_infotype kind, char* bytes, std::size_t size, void* state) {
+    Conversation& self = *static_cast<Conversation*>(state);
+    const std::string_view line{bytes, size};
+    if (self.refusal != 0) return 0;
+    if (kind == CURLINFO_HEADER_OUT) self.command = lowercase(line.substr(0, 4));
+    const std::int64_t reply = parse_integer(line.substr(0, 3)).value_or(0);
+    // Without EHLO, libcurl goes on with HELO.
+    if (kind != CURLINFO_HEADER_IN || reply < 400 || self.command == "ehlo") return 0;
+    self.refusal = reply;
+    const std::string_view rest = line.substr(std::min<std::size_t>(4, size));
+    self.detail = rest.substr(0, rest.find_first_not_of("0123456789."));
+    return 0;
+  }
+
+  [[nodiscard]] MailFault::Scope scope() const {
+    if (refusal == 0) return MailFault::connection;
+    if (command == "mail" || command == "data") return MailFault::all_mail;
+    if (command != "rcpt") return MailFault::connection;
+    // Many servers wait until RCPT to refuse a sender (5.1.7, 5.1.8) or to refuse to relay (5.7).
+    const bool is_about_us = detail.starts_with("5.7.") || detail == "5.1.7" || detail == "5.1.8";
+    return is_about_us ? MailFault::all_mail : MailFault::recipient;
+  }
+
+  /// The mail server's own words are left out: they tend to quote the recipient.
+  [[nodiscard]] std::string cause(CURLcode outcome) const {
+    std::string text = curl_easy_strerror(outcome);
+    if (scope() != MailFault::connection) {
+      text = scope() == MailFault::recipient ? "the mail server refused the recipient"
+             : command == "data"             ? "the mail server refused the message"
+                                             : "the mail server refused the sender";
+    }
+    return refusal == 0 ? text : fmt::format("{} (SMTP {})", text, refusal);
+  }
+};
+
 class SmtpSender final : public MailSender {
  public:
   SmtpSender(submit::Url url, SmtpAccount account, Address from)
@@ -24,19 +66,21 @@ class SmtpSender final : public MailSender {
 
   std::optional<MailFault> deliver(const Mail& mail) override {
     std::string_view unsent = mail.message;
+    Conversation conversation;
     submit::Transfer transfer{url_, kSmtpLimit};
     transfer.set(CURLOPT_MAIL_FROM, from_.text().c_str());
     transfer.set_list(CURLOPT_MAIL_RCPT, {mail.to.text()});
     transfer.set(CURLOPT_UPLOAD, 1L);
     transfer.set(CURLOPT_READFUNCTION, read_message);
     transfer.set(CURLOPT_READDATA, &unsent);
-    return perform(transfer);
+    return perform(transfer, conversation);
   }
 
   std::optional<MailFault> probe() override {
+    Conversation conversation;
     submit::Transfer transfer{url_, kSmtpLimit};
-    transfer.set(CURLOPT_CUSTOMREQUEST, "NOOP");
-    return perform(transfer);
+    transfer.set(CURLOPT_CUSTOMREQUEST, ("MAIL FROM:<" + from_.text() + ">").c_str());
+    return perform(transfer, conversation);
   }
 
  private:
@@ -51,7 +95,8 @@ class SmtpSender final : public MailSender {
     return static_cast<SmtpSender*>(self)->abandoned ? 1 : 0;
   }
 
-  std::optional<MailFault> perform(submit::Transfer& transfer) {
+  /// `conversation` must outlive `transfer`, which says QUIT as it is destroyed.
+  std::optional<MailFault> perform(submit::Transfer& transfer, Conversation& conversation) {
     if (!url_.loopback || !account_.user.empty()) {
       transfer.set(CURLOPT_USE_SSL, static_cast<long>(CURLUSESSL_ALL));
     }
@@ -62,13 +107,14 @@ class SmtpSender final : public MailSender {
     transfer.set(CURLOPT_NOPROGRESS, 0L);
     transfer.set(CURLOPT_XFERINFOFUNCTION, is_abandoned);
     transfer.set(CURLOPT_XFERINFODATA, this);
+    transfer.set(CURLOPT_DEBUGFUNCTION, Conversation::follow);
+    transfer.set(CURLOPT_DEBUGDATA, &conversation);
+    transfer.set(CURLOPT_VERBOSE, 1L);
     const CURLcode outcome = transfer.perform();
     if (outcome == CURLE_OK) return std::nullopt;
-    // The mail server's own words are left out: they tend to quote the recipient.
-    const long reply = transfer.response_code();
-    std::string cause = curl_easy_strerror(outcome);
-    if (reply >= 400) cause += fmt::format(" (SMTP {})", reply);
-    return MailFault{cause, reply >= 500 && outcome == CURLE_SEND_ERROR};
+    const MailFault::Scope scope = conversation.scope();
+    return MailFault{conversation.cause(outcome), scope,
+                     scope != MailFault::connection && conversation.refusal >= 500};
   }
 
   submit::Url url_;
@@ -93,7 +139,7 @@ class OutboxSender final : public MailSender {
       write_file_atomically(folder_ / fmt::format("{}.eml", stamp.count()), text);
       return std::nullopt;
     } catch (const std::exception& error) {
-      return MailFault{error.what()};
+      return MailFault{error.what(), MailFault::all_mail};
     }
   }
 

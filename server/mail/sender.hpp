@@ -22,8 +22,15 @@ Mail code_mail(const Address& from, const Address& to, const std::string& code,
                UnixTime expires_at);
 
 struct MailFault {
+  enum Scope {
+    connection,  ///< The mail server cannot be reached, or refuses the login.
+    all_mail,    ///< It refuses the sender or the message, and so would refuse anyone's code.
+    recipient,   ///< It refuses this one address.
+  };
+
   std::string cause;  ///< Never with an address in it.
-  bool permanent = false;
+  Scope scope = connection;
+  bool permanent = false;  ///< The same mail would be refused again.
 };
 
 class MailSender {
@@ -31,7 +38,7 @@ class MailSender {
   virtual ~MailSender() = default;
 
   virtual std::optional<MailFault> deliver(const Mail& mail) = 0;
-  /// Tries all that a delivery needs, short of sending anything.
+  /// Tries the connection, the login and the sender's address, and sends nothing.
   virtual std::optional<MailFault> probe() = 0;
 
   /// Once set, from any thread, a delivery or probe gives up soon.

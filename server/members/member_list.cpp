@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <span>
 
+#include "server/members/cells.hpp"
 #include "server/members/csv.hpp"
 #include "server/members/dates.hpp"
+#include "server/members/row_filter.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -17,44 +19,11 @@ namespace {
 constexpr std::size_t kLargestListBytes = 64'000'000;
 constexpr std::size_t kMostTitleRows = 5;
 
-// Headers and cells are compared in lower case, with a hyphen for any punctuation or space.
-using Words = std::span<const std::string_view>;
 constexpr std::string_view kEmail[] = {"email",          "e-mail", "email-address", "emailaddress",
                                        "e-mail-address", "emails", "mail"};
-constexpr std::string_view kActive[] = {"active-subscription", "activesubscription"};
-constexpr std::string_view kExpiry[] = {"expiry"};
-// A spreadsheet saves booleans in the language of its user.
-constexpr std::string_view kTrue[] = {"true", "yes",  "y",    "t",         "1",         "wahr",
-                                      "vrai", "vero", "waar", "verdadero", "verdadeiro"};
-constexpr std::string_view kFalse[] = {"false",  "no",   "n",     "f",     "0",
-                                       "falsch", "faux", "falso", "onwaar"};
-constexpr std::string_view kNothing[] = {"null", "none", "n-a", "na", "nan"};
-
-bool is_one_of(Words words, const std::string& cell) {
-  return std::ranges::find(words, slugified(cell)) != words.end();
-}
-
-bool is_blank(const std::string& cell) {
-  return cell.empty() || cell == "-" || is_one_of(kNothing, cell);
-}
 
 Error fault(const CsvRow& row, const std::string& cause) {
   return Error{fmt::format("row {}: {}", row.line, cause)};
-}
-
-/// A cell in quotes, for an error message. An email address is never shown.
-std::string quoted(const std::string& cell) {
-  return cell.find('@') == std::string::npos ? '"' + cell.substr(0, 40) + '"' : "an address";
-}
-
-std::optional<std::size_t> column_of(Words names, const CsvRow& header) {
-  std::optional<std::size_t> column;
-  for (std::size_t index = 0; index < header.cells.size(); ++index) {
-    if (!is_one_of(names, header.cells[index])) continue;
-    if (column) throw fault(header, fmt::format("two columns are named {}; keep one", names[0]));
-    column = index;
-  }
-  return column;
 }
 
 /// Takes "Name <address>" too, as a mail program copies it.
@@ -110,7 +79,7 @@ void add(MemberList& list, const Address& address, std::optional<UnixTime> expir
 }
 
 MemberList read_plain(const CsvTable& table) {
-  MemberList list;
+  MemberList list{.rule = "every address counts"};
   for (const CsvRow& row : table.rows) {
     if (row.cells.front().starts_with('#')) continue;
     if (!has_address(row)) {
@@ -131,9 +100,9 @@ MemberList read_plain(const CsvTable& table) {
 
 bool is_active(const CsvRow& row, std::size_t column) {
   const std::string cell = row.cell(column);
-  if (is_one_of(kTrue, cell)) return true;
-  if (is_one_of(kFalse, cell) || is_blank(cell)) return false;
-  throw fault(row, "expected true or false under active_subscription, found " + quoted(cell));
+  if (is_blank(cell)) return false;
+  if (const std::optional<bool> active = boolean_in(cell)) return *active;
+  throw fault(row, "expected true or false under active_subscription, found " + quoted_cell(cell));
 }
 
 /// Reads the dates of one column. A date such as 31/01/2027 shows that the day comes first, which
@@ -154,13 +123,14 @@ class ExpiryColumn {
     if (is_blank(cell)) return std::nullopt;
     const auto [day_first, month_first] = read_date(cell);
     if (!day_first && !month_first) {
-      throw fault(row, "expected a date such as 2027-01-31 under expiry, found " + quoted(cell));
+      throw fault(row,
+                  "expected a date such as 2027-01-31 as the expiry, found " + quoted_cell(cell));
     }
     if (!day_first || !month_first) return day_first ? day_first : month_first;
     if (day_first_ != month_first_) return day_first_ ? day_first : month_first;
     if ((*day_first > present_) == (*month_first > present_))
       return std::max(day_first, month_first);
-    throw fault(row, "the expiry " + quoted(cell) +
+    throw fault(row, "the expiry " + quoted_cell(cell) +
                          " is ambiguous: it has passed or not, as the day or the month comes "
                          "first; save the dates as 2027-01-31");
   }
@@ -172,17 +142,21 @@ class ExpiryColumn {
   bool month_first_ = false;
 };
 
-MemberList read_table(const CsvRow& header, std::span<const CsvRow> rows, UnixTime present) {
+MemberList read_table(const CsvRow& header, std::span<const CsvRow> rows, const ImportRule& rule,
+                      UnixTime present) {
   const std::size_t email = column_of(kEmail, header).value();
-  const std::optional<std::size_t> active = column_of(kActive, header);
+  const RowFilter filter{rule, header, rows};
+  const std::optional<std::size_t> active = filter.active_column;
   std::optional<ExpiryColumn> expiry;
-  if (const auto column = column_of(kExpiry, header)) expiry.emplace(rows, *column, present);
-  MemberList list;
+  if (filter.expiry_column) expiry.emplace(rows, *filter.expiry_column, present);
+  MemberList list{.rule = filter.description(),
+                  .status_columns = filter.status_columns,
+                  .warnings = filter.warnings};
   for (const CsvRow& row : rows) {
     const std::optional<Address> address = address_in(row.cell(email));
     if (!address) {
       list.rows_without_address.push_back(row.line);
-    } else if (active && !is_active(row, *active)) {
+    } else if (!filter.accepts(row) || (active && !is_active(row, *active))) {
       ++list.inactive;
     } else if (const auto end = expiry ? expiry->of(row) : std::nullopt; end && *end <= present) {
       ++list.expired;
@@ -193,26 +167,34 @@ MemberList read_table(const CsvRow& header, std::span<const CsvRow> rows, UnixTi
   return list;
 }
 
-MemberList read_text(const std::string& text, UnixTime present) {
+MemberList read_text(const std::string& text, const ImportRule& rule, UnixTime present) {
   if (text.find('\0') != std::string::npos) {
     throw Error{"it is not a text file; save the list as CSV in UTF-8"};
   }
   const CsvTable table = read_with_best_separator(text);
   const CsvRow* const header = header_of(table);
-  if (header == nullptr) return read_plain(table);
+  if (header == nullptr) {
+    MemberList list = read_plain(table);
+    if (list.members.empty() || rule.all_rows || !rule.has_choice()) return list;
+    throw Error{std::string{"the rule needs columns, but this is a plain list of addresses.\n"} +
+                kHowToGiveARule};
+  }
   const CsvRow& last = table.rows.back();
   if (last.cells.size() < header->cells.size() && !text.ends_with('\n') && !text.ends_with('\r')) {
     throw fault(last, "the file ends in the middle of this row; export the list again");
   }
-  return read_table(*header, {header + 1, &last + 1}, present);
+  return read_table(*header, {header + 1, &last + 1}, rule, present);
 }
 
 /// Refuses an error page or an empty export, which would otherwise remove every member.
 void require_members(const MemberList& list) {
   if (list.members.empty()) {
+    std::vector<std::string> rule_and_warnings = list.warnings;
+    rule_and_warnings.insert(rule_and_warnings.begin(), list.rule);
     throw Error{
         list.inactive + list.expired > 0
-            ? "none of its subscriptions is active; to empty a source, use `members drop`"
+            ? "none of its subscriptions is active, by the rule that " +
+                  joined(rule_and_warnings, "; ") + ". To empty a source, use `members drop`"
             : "it holds no addresses; expected one a line, or a table with an email column"};
   }
   const std::size_t unread = list.rows_without_address.size();
@@ -223,19 +205,19 @@ void require_members(const MemberList& list) {
 
 }  // namespace
 
-MemberList parse_member_list(std::string_view bytes, UnixTime present) {
+MemberList parse_member_list(std::string_view bytes, UnixTime present, const ImportRule& rule) {
   if (bytes.size() > kLargestListBytes) {
     throw Error{"it is larger than 64 MB; split it into several sources"};
   }
-  MemberList list = read_text(to_utf8(bytes), present);
+  MemberList list = read_text(to_utf8(bytes), rule, present);
   require_members(list);
   return list;
 }
 
-MemberList read_member_list(const std::filesystem::path& path) {
+MemberList read_member_list(const std::filesystem::path& path, const ImportRule& rule) {
   const std::string bytes = read_file(path, kLargestListBytes);
   try {
-    return parse_member_list(bytes, now());
+    return parse_member_list(bytes, now(), rule);
   } catch (const Error& error) {
     throw Error{fmt::format("{}: {}. Nothing was changed", path.string(), error.what())};
   }

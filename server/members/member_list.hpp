@@ -9,6 +9,7 @@
 
 #include "server/clock.hpp"
 #include "server/mail/address.hpp"
+#include "server/members/import_rule.hpp"
 
 namespace warpgauge::server {
 
@@ -17,6 +18,9 @@ using Subscriptions = std::map<Address, std::optional<UnixTime>>;
 
 struct MemberList {
   Subscriptions members;
+  std::string rule;                         ///< The rule that chose them, in words.
+  std::vector<std::string> status_columns;  ///< The file's columns about a subscription's state.
+  std::vector<std::string> warnings;
   // The rows that were skipped.
   std::size_t inactive = 0;
   std::size_t expired = 0;
@@ -29,8 +33,9 @@ struct MemberList {
 };
 
 /// Reads a plain list of addresses, a table with an email column, or Substack's export. Throws
-/// Error for a file that is damaged, ambiguous or without members. No message quotes an address.
-MemberList parse_member_list(std::string_view bytes, UnixTime present);
-MemberList read_member_list(const std::filesystem::path& path);
+/// Error for a file that is damaged, ambiguous, without members or in need of a rule. No message
+/// quotes an address.
+MemberList parse_member_list(std::string_view bytes, UnixTime present, const ImportRule& rule = {});
+MemberList read_member_list(const std::filesystem::path& path, const ImportRule& rule);
 
 }  // namespace warpgauge::server

@@ -5,6 +5,36 @@
 #include "server/refusal.hpp"
 
 namespace warpgauge::server {
+namespace {
+
+/// Each member's digest, with the end of the subscription if it has one.
+using Members = std::map<std::string, std::optional<UnixTime>>;
+
+Members members_in(const Store& store, const Subscriptions& list) {
+  Members members;
+  for (const auto& [address, expires_at] : list) members[member_of(store, address)] = expires_at;
+  return members;
+}
+
+SourceChange change_to(Transaction& transaction, const std::string& source,
+                       const Members& members) {
+  SourceChange change{.added = std::ssize(members)};
+  SQLite::Statement before =
+      transaction.query("SELECT member, expires_at FROM members WHERE source = ?", source);
+  while (before.executeStep()) {
+    const auto kept = members.find(before.getColumn(0).getString());
+    if (kept == members.end()) {
+      ++change.removed;
+      continue;
+    }
+    --change.added;
+    // SQLite gives 0 for NULL.
+    if (kept->second.value_or(0) != before.getColumn(1).getInt64()) ++change.new_expiry;
+  }
+  return change;
+}
+
+}  // namespace
 
 std::string member_of(const Store& store, const Address& address) {
   return store.digest("member", address.text());
@@ -19,22 +49,26 @@ bool may_submit(Transaction& transaction, const std::string& member, Admission a
   return !blocked && (listed || admission == Admission::anyone);
 }
 
-SourceChange replace_source(Store& store, const std::string& source, const Subscriptions& list) {
-  // The digests are computed first, since a running server must wait while the transaction lasts.
-  std::map<std::string, std::optional<UnixTime>> members;
-  for (const auto& [address, expires_at] : list) members[member_of(store, address)] = expires_at;
+SourceChange compare_with_source(Store& store, const std::string& source,
+                                 const Subscriptions& list) {
+  const Members members = members_in(store, list);
+  Transaction transaction{store, Transaction::read};
+  return change_to(transaction, source, members);
+}
 
+SourceChange replace_source(Store& store, const std::string& source, const Subscriptions& list,
+                            const ImportRule& rule) {
+  // The digests are computed first, since a running server must wait while the transaction lasts.
+  const Members members = members_in(store, list);
   Transaction transaction{store, Transaction::write};
-  std::int64_t kept = 0;
-  SQLite::Statement before =
-      transaction.query("SELECT member FROM members WHERE source = ?", source);
-  while (before.executeStep()) kept += members.contains(before.getColumn(0).getString()) ? 1 : 0;
-  const int replaced = transaction.run("DELETE FROM members WHERE source = ?", source);
+  const SourceChange change = change_to(transaction, source, members);
+  transaction.run("DELETE FROM members WHERE source = ?", source);
   for (const auto& [member, expires_at] : members) {
     transaction.run("INSERT INTO members VALUES (?, ?, ?)", member, source, expires_at);
   }
+  save_rule(transaction, source, rule);
   transaction.commit();
-  return {.added = std::ssize(members) - kept, .removed = replaced - kept};
+  return change;
 }
 
 std::vector<Source> sources(Store& store) {

@@ -20,10 +20,16 @@ bool may_submit(Transaction& transaction, const std::string& member, Admission a
 struct SourceChange {
   std::int64_t added = 0;
   std::int64_t removed = 0;
+  std::int64_t new_expiry = 0;  ///< Members who stay, with another end of their subscription.
 };
 
-/// Replaces the members of a source with `list`, in one transaction.
-SourceChange replace_source(Store& store, const std::string& source, const Subscriptions& list);
+/// What `replace_source` would do.
+SourceChange compare_with_source(Store& store, const std::string& source,
+                                 const Subscriptions& list);
+
+/// Replaces the members and the rule of a source, in one transaction.
+SourceChange replace_source(Store& store, const std::string& source, const Subscriptions& list,
+                            const ImportRule& rule);
 
 struct Source {
   std::string name;

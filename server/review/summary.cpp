@@ -1,8 +1,51 @@
 #include "server/review/summary.hpp"
 
-namespace warpgauge::server {
+#include <map>
+#include <mutex>
 
-ReviewSummary summary_of(Store& store, const Submission& submission) {
+#include "analysis/load.hpp"
+#include "hardware/identity.hpp"
+
+namespace warpgauge::server {
+namespace {
+
+void compare_with_peers(ReviewSummary& summary, const Results& results, const PeerLoader& load) {
+  std::shared_ptr<const Record> peers = std::make_shared<Record>();
+  try {
+    peers = load(results);
+  } catch (const Error& error) {
+    summary.marks.push_back(
+        {"not_compared", std::string{"Its peers could not be read: "} + error.what()});
+  }
+  summary.assessment = assess(results, *peers);
+  for (ReviewMark& mark : review_marks(results, *summary.assessment)) {
+    summary.marks.push_back(std::move(mark));
+  }
+}
+
+}  // namespace
+
+PeerLoader peers_of_each(ResultsFolder folder) {
+  return [folder = std::move(folder)](const Results& run) {
+    return std::make_shared<const Record>(load_peers(folder(), run));
+  };
+}
+
+PeerLoader peers_read_once(ResultsFolder folder) {
+  struct Cache {
+    std::mutex mutex;
+    std::map<std::string, std::shared_ptr<const Record>> by_slug;
+  };
+  return [load = peers_of_each(std::move(folder)),
+          cache = std::make_shared<Cache>()](const Results& run) {
+    const std::lock_guard lock{cache->mutex};
+    std::shared_ptr<const Record>& peers = cache->by_slug[slug_of(run.gpu.value())];
+    if (!peers) peers = load(Results{.gpu = run.gpu, .host = run.host});
+    return peers;
+  };
+}
+
+ReviewSummary summary_of(Store& store, const Submission& submission, const PeerLoader& load) {
   ReviewSummary summary{submission};
   std::optional<RunTexts> run;
   {
@@ -15,7 +58,16 @@ ReviewSummary summary_of(Store& store, const Submission& submission) {
   std::erase_if(summary.others, [&submission](const Submission& other) {
     return other.number == submission.number;
   });
-  if (run) summary.validation = validate(*run);
+  if (submission.restored_at) {
+    summary.marks.push_back(
+        {"restored", "It came back with a backup that was restored at " +
+                         time_text(*submission.restored_at) +
+                         ". It may have been withdrawn or rejected after that backup was made. The "
+                         "mark goes if its member submits it again."});
+  }
+  if (!run) return summary;
+  const Validation& validation = summary.validation.emplace(validate(*run));
+  if (validation.valid()) compare_with_peers(summary, validation.results.value(), load);
   return summary;
 }
 

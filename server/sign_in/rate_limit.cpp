@@ -42,4 +42,11 @@ void count_against_limit(Transaction& transaction, const RateLimit& limit) {
   transaction.run("INSERT INTO spent VALUES (?, ?, ?)", limit.kind, limit.subject, now());
 }
 
+void refund(Transaction& transaction, const RateLimit& limit) {
+  transaction.run(
+      "DELETE FROM spent WHERE rowid = "
+      "(SELECT rowid FROM spent WHERE kind = ? AND subject = ? ORDER BY at DESC LIMIT 1)",
+      limit.kind, limit.subject);
+}
+
 }  // namespace warpgauge::server

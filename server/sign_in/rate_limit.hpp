@@ -28,4 +28,7 @@ RateLimit client_limit(std::string kind, const Store& store, const Caller& calle
 void require_under_limit(Transaction& transaction, const RateLimit& limit);
 void count_against_limit(Transaction& transaction, const RateLimit& limit);
 
+/// Takes back the latest use.
+void refund(Transaction& transaction, const RateLimit& limit);
+
 }  // namespace warpgauge::server

@@ -66,6 +66,38 @@ CREATE TABLE files (
 );
 -- Of the runs that are queued or approved.
 CREATE TABLE samples (digest TEXT PRIMARY KEY, submission INTEGER NOT NULL REFERENCES submissions);
+)sql",
+    R"sql(
+-- One token may cover several runs of one machine. `tokens.submission` is now the run for which the
+-- daily limits were counted.
+ALTER TABLE tokens ADD COLUMN runs_allowed INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE tokens ADD COLUMN machine TEXT;
+CREATE TABLE token_runs (
+  token TEXT NOT NULL REFERENCES tokens ON DELETE CASCADE,
+  submission INTEGER NOT NULL REFERENCES submissions,
+  PRIMARY KEY (token, submission)
+);
+INSERT INTO token_runs SELECT digest, submission FROM tokens WHERE submission IS NOT NULL;
+
+-- Recognises the same credit once a removal has erased the credit itself.
+ALTER TABLE submissions ADD COLUMN credit_digest TEXT;
+-- Set for a run that was undecided in a backup, when that backup was restored.
+ALTER TABLE submissions ADD COLUMN restored_at INTEGER;
+CREATE INDEX submissions_by_member ON submissions (member);
+-- When the database's file was created, in nanoseconds. A copy has another time.
+CREATE TABLE file_birth (at_ns INTEGER);
+
+-- Which rows of a source's file count, as JSON.
+CREATE TABLE import_rules (source TEXT PRIMARY KEY, rule TEXT NOT NULL);
+
+-- An index of the results folder, which can be rebuilt from it. `version` is a file's size and time.
+CREATE TABLE published_files (path TEXT PRIMARY KEY, version TEXT NOT NULL, id TEXT NOT NULL);
+CREATE TABLE published_samples (
+  path TEXT NOT NULL REFERENCES published_files ON DELETE CASCADE,
+  digest TEXT NOT NULL,
+  PRIMARY KEY (path, digest)
+) WITHOUT ROWID;
+CREATE INDEX published_samples_by_digest ON published_samples (digest);
 )sql"};
 
 }  // namespace warpgauge::server

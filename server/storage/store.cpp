@@ -1,13 +1,23 @@
 #include "server/storage/store.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sqlite3.h>
 #include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+#include <thread>
 
 #include "server/storage/migrations.hpp"
 #include "server/storage/secrets.hpp"
+#include "support/descriptor.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "support/time.hpp"
 
 namespace warpgauge::server {
 namespace {
@@ -41,9 +51,7 @@ SQLite::Database open_database(const fs::path& folder, Store::IfMissing if_missi
   fs::create_directories(folder);
   SQLite::Database database{path.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE,
                             kBusyTimeoutMs};
-  database.exec(
-      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-      "PRAGMA secure_delete = ON");
+  database.exec("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
   return database;
 }
 
@@ -76,6 +84,61 @@ void migrate(Transaction& transaction, std::int64_t version) {
   }
 }
 
+/// SQLite does not wait for other processes when it changes the journal mode.
+void switch_to_wal(SQLite::Database& database) {
+  constexpr int kPauseMs = 10;
+  constexpr const char* kSwitch = "PRAGMA journal_mode = WAL";
+  for (int waited_ms = 0; waited_ms < kBusyTimeoutMs; waited_ms += kPauseMs) {
+    if (database.tryExec(kSwitch) != SQLITE_BUSY) break;
+    std::this_thread::sleep_for(std::chrono::milliseconds{kPauseMs});
+  }
+  database.exec(kSwitch);
+}
+
+/// Empty on a file system that does not record it.
+std::optional<std::int64_t> birth_time_ns(const fs::path& path) {
+  struct statx status {};
+  if (::statx(AT_FDCWD, path.c_str(), 0, STATX_BTIME, &status) != 0 ||
+      (status.stx_mask & STATX_BTIME) == 0) {
+    return std::nullopt;
+  }
+  return status.stx_btime.tv_sec * 1'000'000'000 + status.stx_btime.tv_nsec;
+}
+
+/// Marks the undecided runs if the database is a copy, since their members may have withdrawn them
+/// after the copy was made. A copy by VACUUM INTO is not in WAL mode; any other is a newer file.
+bool note_restore(Transaction& transaction, const fs::path& database) {
+  const std::optional<std::int64_t> born = birth_time_ns(database);
+  const std::optional<std::int64_t> recorded = transaction.number("SELECT at_ns FROM file_birth");
+  if (born && born != recorded) {
+    transaction.run("DELETE FROM file_birth");
+    transaction.run("INSERT INTO file_birth VALUES (?)", born);
+  }
+  const bool is_in_wal_mode =
+      transaction.finds("SELECT 1 FROM pragma_journal_mode WHERE journal_mode = 'wal'");
+  if (is_in_wal_mode && !(born && recorded && born != recorded)) return false;
+  transaction.run("UPDATE submissions SET restored_at = ? WHERE state IN ('queued', 'publishing')",
+                  now());
+  return true;
+}
+
+/// Reserves the bytes in a file that is deleted at once. Unlike the file system's count of free
+/// blocks, this also meets a quota, a limit on file sizes and a disk that has turned read-only.
+void require_room(const fs::path& folder, std::int64_t bytes) {
+  std::error_code ignored;
+  const auto present_bytes = static_cast<off_t>(fs::file_size(folder / kDatabaseName, ignored));
+  std::string name = (folder / ".room-XXXXXX").string();
+  const Descriptor file{::mkostemp(name.data(), O_CLOEXEC)};
+  int cause = errno;
+  if (file) {
+    ::unlink(name.c_str());
+    cause = ::posix_fallocate(file.get(), std::max<off_t>(present_bytes, 0), bytes);
+  }
+  if (cause == 0) return;
+  throw Error{fmt::format("cannot write {} bytes in {}: {}. Check the room on its disk", bytes,
+                          folder.string(), std::generic_category().message(cause))};
+}
+
 }  // namespace
 
 Store::Store(const fs::path& folder, IfMissing if_missing) try
@@ -97,13 +160,43 @@ Store::Store(const fs::path& folder, IfMissing if_missing) try
     throw Error{"the key " + (folder / kKeyName).string() +
                 " is not the key of this database; restore the two from the same backup"};
   }
+  was_restored_ = note_restore(transaction, folder / kDatabaseName) && version > 0;
   transaction.commit();
+  // Only now, so that a failed start does not erase the sign of a restore.
+  switch_to_wal(database_);
 } catch (const SQLite::Exception& error) {
   throw storage_fault(folder, error);
 }
 
+bool Store::exists_in(const fs::path& folder) {
+  return fs::exists(folder / kDatabaseName);
+}
+
 std::string Store::digest(std::string_view purpose, std::string_view text) const {
   return hmac_hex(key_, fmt::format("{}:{}", purpose, text));
+}
+
+void Store::require_writable(std::int64_t bytes) {
+  require_room(folder_, bytes);
+  // A real write costs a flush of the disk, so it is tried only while writes are known to fail.
+  const bool try_writing = last_write_failed_;
+  Transaction transaction{*this, try_writing ? Transaction::write : Transaction::read};
+  transaction.finds("SELECT 1 FROM key_check");
+  if (!try_writing) return;
+  transaction.script(
+      fmt::format("PRAGMA user_version = {}", transaction.number("PRAGMA user_version").value()));
+  transaction.commit();
+  last_write_failed_ = false;
+}
+
+bool Store::wipe_deleted(std::chrono::milliseconds patience) {
+  const std::lock_guard lock{mutex_};
+  database_.setBusyTimeout(static_cast<int>(patience.count()));
+  wipe_is_due_ =
+      sqlite3_wal_checkpoint_v2(database_.getHandle(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr,
+                                nullptr) != SQLITE_OK;
+  database_.setBusyTimeout(kBusyTimeoutMs);
+  return !wipe_is_due_;
 }
 
 Transaction::Transaction(Store& opened, Mode mode) : store(opened), lock_(opened.mutex_) {
@@ -113,12 +206,14 @@ Transaction::Transaction(Store& opened, Mode mode) : store(opened), lock_(opened
 void Transaction::script(const std::string& sql) try {
   store.database_.exec(sql);
 } catch (const SQLite::Exception& error) {
+  store.last_write_failed_ = true;
   throw storage_fault(store.folder_, error);
 }
 
 int Transaction::execute(SQLite::Statement statement) const try {
   return statement.exec();
 } catch (const SQLite::Exception& error) {
+  store.last_write_failed_ = true;
   throw storage_fault(store.folder_, error);
 }
 

@@ -3,6 +3,8 @@
 #include <SQLiteCpp/Database.h>
 #include <SQLiteCpp/Statement.h>
 
+#include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <mutex>
@@ -22,11 +24,26 @@ class Store {
   /// missing or belongs to another database.
   Store(const std::filesystem::path& folder, IfMissing if_missing);
 
+  static bool exists_in(const std::filesystem::path& folder);
+
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
   /// The HMAC that is stored in place of a secret or personal text. The same text gives another
   /// digest for each purpose.
   [[nodiscard]] std::string digest(std::string_view purpose, std::string_view text) const;
+
+  /// Whether this object was the first to open a database that had been restored from a backup.
+  [[nodiscard]] bool was_restored() const { return was_restored_; }
+
+  /// Throws Error unless the database can be read, and has room to grow by `bytes`.
+  void require_writable(std::int64_t bytes);
+
+  /// Empties the write-ahead log, which still holds what was deleted. False if another process,
+  /// such as a backup, kept reading for longer than `patience`. Call it outside a transaction.
+  bool wipe_deleted(std::chrono::milliseconds patience = std::chrono::seconds{2});
+  /// Says that personal data is being deleted. It holds until `wipe_deleted` succeeds.
+  void set_wipe_due() { wipe_is_due_ = true; }
+  [[nodiscard]] bool wipe_is_due() const { return wipe_is_due_; }
 
  private:
   friend class Transaction;
@@ -35,6 +52,9 @@ class Store {
   std::mutex mutex_;
   SQLite::Database database_;
   std::string key_;
+  bool was_restored_ = false;
+  std::atomic<bool> wipe_is_due_ = false;
+  std::atomic<bool> last_write_failed_ = false;
 };
 
 /// The only way to the database. Its changes are on disk when commit() returns, and are undone if

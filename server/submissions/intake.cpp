@@ -1,21 +1,17 @@
 #include "server/submissions/intake.hpp"
 
-#include <tuple>
-
 #include "server/members/members.hpp"
 #include "server/refusal.hpp"
 #include "server/sign_in/codes.hpp"
+#include "submit/protocol.hpp"
 #include "validator/validate.hpp"
 
 namespace warpgauge::server {
 namespace {
 
 bool is_repeat(const Submission& earlier, const std::string& member, const Results& results) {
-  const auto fields = [](const Credit& credit) {
-    return std::tie(credit.name, credit.github, credit.platform);
-  };
   return earlier.member == member && earlier.id == results.id &&
-         fields(earlier.credit) == fields(results.credit);
+         is_same_credit(earlier.credit, results.credit);
 }
 
 Refusal duplicate_of(const Submission& earlier, const std::string& member) {
@@ -54,25 +50,32 @@ Results require_publishable(const RunTexts& run) {
 AcceptedUpload accept_upload(Store& store, PublishedRuns& published, const std::string& token,
                              const Caller& caller, const RunTexts& run) {
   const Results results = require_publishable(run);
-  const SampleDigests digests = sample_digests_of(results);
-  const std::optional<std::string> published_as = published.find(digests);
+  const std::optional<std::string> published_as = published.find(results);
 
   Transaction transaction{store, Transaction::write};
   const std::string member = owner_of_token(transaction, token);
-  std::optional<Submission> submission = find_by_samples(transaction, digests);
+  const std::optional<Submission> holder = find_by_samples(transaction, sample_digests_of(results));
+  // A member who has lost the receipt of a rejected or removed run is told what became of it.
+  std::optional<Submission> submission = holder && is_repeat(*holder, member, results)
+                                             ? holder
+                                             : find_refused(transaction, member, results);
   const bool repeated = submission.has_value();
   if (repeated) {
-    if (!is_repeat(*submission, member, results)) throw duplicate_of(*submission, member);
+    confirm_after_restore(transaction, *submission);
+  } else if (holder) {
+    throw duplicate_of(*holder, member);
   } else if (published_as) {
     throw Refusal{Problem::duplicate,
                   "these samples are published already, in " + *published_as + "; measure again"};
   } else {
     require_own_handle(transaction, results.credit.github, member);
-    count_against_limit(transaction, client_limit("submissions", store, caller));
-    count_against_limit(transaction, member_limit("submissions", member));
     submission = enqueue(transaction, member, results, run);
+    if (note_first_new_run(transaction, token, submission->number)) {
+      count_against_limit(transaction, client_limit("submissions", store, caller));
+      count_against_limit(transaction, member_limit("submissions", member));
+    }
   }
-  bind_token(transaction, token, submission->number);
+  bind_token(transaction, token, submission->number, submit::machine_of_run(results.host));
   transaction.commit();
   return {std::move(*submission), repeated};
 }
@@ -82,15 +85,24 @@ Submission look_up(Store& store, const std::string& receipt) {
   return require_by_receipt(transaction, receipt);
 }
 
-Submission withdraw(Store& store, const std::string& receipt) {
-  Transaction transaction{store, Transaction::write};
-  Submission submission = require_by_receipt(transaction, receipt);
-  if (submission.state == State::queued) {
-    set_state(transaction, submission, State::withdrawn);
-  } else if (submission.state == State::publishing || submission.state == State::approved) {
-    request_removal(transaction, submission);
+Submission withdraw(Store& store, const PublishedRuns& published, const std::string& receipt) {
+  Submission submission;
+  {
+    Transaction transaction{store, Transaction::write};
+    submission = require_by_receipt(transaction, receipt);
+    // It was approved after the backup was made. The reviewer's next command asks git for certain.
+    if (submission.state == State::queued && submission.restored_at &&
+        published.has(submission.gpu_slug, submission.id)) {
+      set_state(transaction, submission, State::publishing);
+    }
+    if (submission.state == State::queued) {
+      set_state(transaction, submission, State::withdrawn);
+    } else if (submission.state == State::publishing || submission.state == State::approved) {
+      request_removal(transaction, submission);
+    }
+    transaction.commit();
   }
-  transaction.commit();
+  if (store.wipe_is_due()) store.wipe_deleted();
   return submission;
 }
 

@@ -11,7 +11,7 @@ namespace warpgauge::server {
 
 struct AcceptedUpload {
   Submission submission;
-  bool repeated = false;  ///< This member had uploaded the same run before.
+  bool repeated = false;  ///< This member had uploaded the same run, with the same credit, before.
 };
 
 /// Validates an upload whose token was admitted, and returns once it is on disk.
@@ -21,7 +21,7 @@ AcceptedUpload accept_upload(Store& store, PublishedRuns& published, const std::
 Submission look_up(Store& store, const std::string& receipt);
 
 /// Takes a run out of the queue or, once it may be published, asks the reviewer to remove it.
-Submission withdraw(Store& store, const std::string& receipt);
+Submission withdraw(Store& store, const PublishedRuns& published, const std::string& receipt);
 
 /// The results of a run that is valid and fit for the record.
 Results require_publishable(const RunTexts& run);

@@ -1,12 +1,58 @@
 #include "server/submissions/published.hpp"
 
-#include <algorithm>
+#include <fmt/core.h>
+#include <sys/stat.h>
 
+#include <utility>
+
+#include "analysis/load.hpp"
+#include "hardware/identity.hpp"
 #include "schema/finding.hpp"
 #include "server/log.hpp"
 #include "validator/run_files.hpp"
 
 namespace warpgauge::server {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Each transaction costs a flush of the disk, and requests wait while it lasts.
+constexpr std::size_t kFilesPerTransaction = 200;
+
+struct IndexedFile {
+  std::string path;  ///< Relative to the results folder.
+  std::string version;
+  std::string id;
+  SampleDigests digests;
+};
+
+/// A text that changes whenever the file or folder does. Empty if it does not exist.
+std::string version_of(const fs::path& path) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) return "";
+  return fmt::format("{} {}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+bool is_indexed(Store& store, const IndexedFile& file) {
+  return Transaction{store, Transaction::read}.finds(
+      "SELECT 1 FROM published_files WHERE path = ? AND version = ?", file.path, file.version);
+}
+
+void save(Store& store, const std::vector<IndexedFile>& files) {
+  if (files.empty()) return;
+  Transaction transaction{store, Transaction::write};
+  for (const IndexedFile& file : files) {
+    transaction.run("DELETE FROM published_files WHERE path = ?", file.path);
+    transaction.run("INSERT INTO published_files VALUES (?, ?, ?)", file.path, file.version,
+                    file.id);
+    for (const std::string& digest : file.digests) {
+      transaction.run("INSERT INTO published_samples VALUES (?, ?)", file.path, digest);
+    }
+  }
+  transaction.commit();
+}
+
+}  // namespace
 
 SampleDigests sample_digests_of(const Results& results) {
   SampleDigests digests{results.id};
@@ -16,31 +62,82 @@ SampleDigests sample_digests_of(const Results& results) {
   return digests;
 }
 
-std::optional<std::string> PublishedRuns::find(const SampleDigests& digests) {
-  const std::lock_guard lock{mutex_};
-  refresh();
-  const auto is_shared = [&digests](const std::string& digest) { return digests.contains(digest); };
-  for (const auto& [path, run] : runs_) {
-    if (std::ranges::any_of(run.digests, is_shared)) return run.id;
+std::optional<std::string> PublishedRuns::find(const Results& results) {
+  if (!folder_) return std::nullopt;
+  const std::lock_guard lock{find_mutex_};
+  const std::string own_slug = slug_of(results.gpu.value());
+  index(find_runs_of_gpus(*folder_, [&](const std::string& slug) { return slug == own_slug; }));
+
+  Transaction transaction{store_, Transaction::read};
+  for (const std::string& digest : sample_digests_of(results)) {
+    SQLite::Statement rows = transaction.query(
+        "SELECT path, version, id FROM published_samples JOIN published_files USING (path) "
+        "WHERE digest = ?",
+        digest);
+    while (rows.executeStep()) {
+      // The file may have been deleted or replaced since it was indexed.
+      if (version_of(*folder_ / rows.getColumn(0).getString()) == rows.getColumn(1).getString()) {
+        return rows.getColumn(2).getString();
+      }
+    }
   }
   return std::nullopt;
 }
 
-void PublishedRuns::refresh() {
+bool PublishedRuns::has(const std::string& gpu_slug, const std::string& id) const {
+  return folder_ && fs::exists(*folder_ / gpu_slug / (id + ".json"));
+}
+
+void PublishedRuns::index_all(const std::stop_token& stop) {
   if (!folder_) return;
-  decltype(runs_) current;
-  for (const std::filesystem::path& path : find_runs(*folder_)) {
-    if (current.insert(runs_.extract(path)).inserted) continue;
+  std::set<std::string> versions{version_of(*folder_)};
+  for (const std::string& slug : filed_slugs(*folder_)) {
+    versions.insert(slug + " " + version_of(*folder_ / slug));
+  }
+  if (versions == indexed_folder_versions_) return;
+  index(find_runs(*folder_), stop);
+  forget_deleted_files();
+  indexed_folder_versions_ = std::move(versions);
+}
+
+void PublishedRuns::index(const std::vector<fs::path>& runs, const std::stop_token& stop) {
+  std::vector<IndexedFile> unsaved;
+  for (const fs::path& run : runs) {
+    if (stop.stop_requested()) break;
+    IndexedFile file{run.lexically_relative(folder_.value()).string(), version_of(run)};
+    if (is_indexed(store_, file)) continue;
     try {
       Findings unknown_suites;
-      const Results results = load_results(path, unknown_suites);
-      current[path] = {results.id, sample_digests_of(results)};
+      const Results results = load_results(run, unknown_suites);
+      file.id = results.id;
+      file.digests = sample_digests_of(results);
+      unsaved.push_back(std::move(file));
     } catch (const FormatError& error) {
       // One damaged file, or one that git is writing just now, must not close the queue.
       log_warning(std::string{"not checked for duplicates: "} + error.what());
     }
+    if (unsaved.size() == kFilesPerTransaction) save(store_, std::exchange(unsaved, {}));
   }
-  runs_ = std::move(current);
+  save(store_, unsaved);
+}
+
+void PublishedRuns::forget_deleted_files() {
+  std::vector<std::string> paths;
+  {
+    Transaction transaction{store_, Transaction::read};
+    SQLite::Statement rows = transaction.query("SELECT path FROM published_files");
+    while (rows.executeStep()) paths.push_back(rows.getColumn(0).getString());
+  }
+  const auto is_there = [this](const std::string& path) {
+    return !version_of(folder_.value() / path).empty();
+  };
+  std::erase_if(paths, is_there);
+  if (paths.empty()) return;
+  Transaction transaction{store_, Transaction::write};
+  for (const std::string& path : paths) {
+    if (!is_there(path)) transaction.run("DELETE FROM published_files WHERE path = ?", path);
+  }
+  transaction.commit();
 }
 
 }  // namespace warpgauge::server

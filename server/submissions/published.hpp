@@ -1,13 +1,15 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <mutex>
 #include <optional>
 #include <set>
+#include <stop_token>
 #include <string>
+#include <vector>
 
 #include "schema/results.hpp"
+#include "server/storage/store.hpp"
 
 namespace warpgauge::server {
 
@@ -16,28 +18,34 @@ using SampleDigests = std::set<std::string>;
 
 SampleDigests sample_digests_of(const Results& results);
 
-/// The runs in a results folder, however they came there. It follows changes to the folder, and
-/// reads each run once. Safe to share between threads.
+/// The runs in a results folder, however they came there. Their digests are indexed in the
+/// database, so each file is parsed only once. Safe to share between threads.
 class PublishedRuns {
  public:
   /// Without a folder there are no runs.
-  explicit PublishedRuns(std::optional<std::filesystem::path> folder)
-      : folder_(std::move(folder)) {}
+  PublishedRuns(Store& store, std::optional<std::filesystem::path> folder)
+      : store_(store), folder_(std::move(folder)) {}
 
-  /// The id of a run that has one of these digests. Throws Error if the folder cannot be listed.
-  std::optional<std::string> find(const SampleDigests& digests);
+  /// The id of a published run that shares samples with this one. The runs of its own GPU, and
+  /// those outside the GPUs' folders, are looked at now; the others are known as of the last
+  /// `index_all`. Throws Error if the folder cannot be listed.
+  std::optional<std::string> find(const Results& results);
+
+  /// Whether the folder has GPU-SLUG/ID.json.
+  [[nodiscard]] bool has(const std::string& gpu_slug, const std::string& id) const;
+
+  /// Brings the index of the whole folder up to date, unless no GPU's folder has changed since the
+  /// last call. One thread at a time may call it.
+  void index_all(const std::stop_token& stop);
 
  private:
-  struct Run {
-    std::string id;
-    SampleDigests digests;
-  };
+  void index(const std::vector<std::filesystem::path>& runs, const std::stop_token& stop = {});
+  void forget_deleted_files();
 
-  void refresh();
-
+  Store& store_;
   std::optional<std::filesystem::path> folder_;
-  std::mutex mutex_;
-  std::map<std::filesystem::path, Run> runs_;
+  std::mutex find_mutex_;  ///< So that uploads that come together do not parse the same files.
+  std::set<std::string> indexed_folder_versions_;
 };
 
 }  // namespace warpgauge::server

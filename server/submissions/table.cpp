@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
+#include <tuple>
 
 #include "hardware/identity.hpp"
 #include "server/storage/secrets.hpp"
 #include "submit/protocol.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace warpgauge::server {
 namespace {
@@ -18,9 +21,20 @@ std::optional<std::string> optional_text(const SQLite::Column& column) {
   return column.isNull() ? std::nullopt : std::optional{column.getString()};
 }
 
+std::optional<UnixTime> optional_time(const SQLite::Column& column) {
+  return column.isNull() ? std::nullopt : std::optional{column.getInt64()};
+}
+
+std::string credit_digest(const Store& store, const std::string& id, const Credit& credit) {
+  std::string text = id;
+  for (const auto& field : {credit.name, credit.github, credit.platform}) {
+    text += field ? ":" + std::to_string(field->size()) + ":" + *field : ":-";
+  }
+  return store.digest("credit", text);
+}
+
 Submission submission_in(const SQLite::Statement& row) {
   const auto text = [&row](const char* name) { return row.getColumn(name).getString(); };
-  const SQLite::Column decided_at = row.getColumn("decided_at");
   return {.number = row.getColumn("number").getInt64(),
           .id = text("id"),
           .member = text("member"),
@@ -33,7 +47,8 @@ Submission submission_in(const SQLite::Statement& row) {
           .reason = optional_text(row.getColumn("reason")),
           .removal_requested = row.getColumn("removal_requested").getInt() != 0,
           .submitted_at = row.getColumn("submitted_at").getInt64(),
-          .decided_at = decided_at.isNull() ? std::nullopt : std::optional{decided_at.getInt64()}};
+          .decided_at = optional_time(row.getColumn("decided_at")),
+          .restored_at = optional_time(row.getColumn("restored_at"))};
 }
 
 template <class... Values>
@@ -57,6 +72,10 @@ std::string_view name_of(State state) {
   return kStateNames.at(static_cast<std::size_t>(state));
 }
 
+bool is_same_credit(const Credit& a, const Credit& b) {
+  return std::tie(a.name, a.github, a.platform) == std::tie(b.name, b.github, b.platform);
+}
+
 std::string receipt_of(const Store& store, const Submission& submission) {
   return store.digest("receipt seed", submission.receipt_seed).substr(0, submit::kSecretHexDigits);
 }
@@ -75,6 +94,19 @@ std::optional<Submission> find_by_samples(Transaction& transaction, const Sample
   return std::nullopt;
 }
 
+std::optional<Submission> find_refused(Transaction& transaction, const std::string& member,
+                                       const Results& results) {
+  std::vector<Submission> found =
+      select(transaction,
+             "id = ? AND member = ? AND "
+             "(state = 'rejected' OR (state = 'removed' AND credit_digest = ?))",
+             results.id, member, credit_digest(transaction.store, results.id, results.credit));
+  std::erase_if(found, [&results](const Submission& earlier) {
+    return earlier.state == State::rejected && !is_same_credit(earlier.credit, results.credit);
+  });
+  return latest(std::move(found));
+}
+
 std::optional<Submission> find_by_id(Transaction& transaction, const std::string& id) {
   return latest(select(transaction, "id = ?", id));
 }
@@ -83,6 +115,32 @@ Submission require_by_id(Transaction& transaction, const std::string& id) {
   std::optional<Submission> found = find_by_id(transaction, id);
   if (!found) throw Error{"no submission has that id; `review list --all` shows the ids"};
   return std::move(*found);
+}
+
+std::string expand_id(Store& store, const std::string& typed,
+                      const std::vector<std::string>& more_ids) {
+  constexpr std::size_t kMostNamed = 5;
+  const std::string start = lowercase(trimmed(typed));
+  if (std::ranges::count(more_ids, typed) > 0) return typed;
+  Transaction transaction{store, Transaction::read};
+  if (find_by_id(transaction, start)) return start;
+
+  std::set<std::string> ids{more_ids.begin(), more_ids.end()};
+  SQLite::Statement rows = transaction.query("SELECT id FROM submissions");
+  while (rows.executeStep()) ids.insert(rows.getColumn(0).getString());
+  std::vector<std::string> matches;
+  for (const std::string& id : ids) {
+    const std::string after_date = id.substr(id.rfind('-') + 1);
+    if (id.starts_with(start) || after_date.starts_with(start)) matches.push_back(id);
+  }
+  if (start.empty() || matches.empty()) {
+    throw Error{"no submission has the id \"" + typed + "\"; `review list --all` shows the ids"};
+  }
+  if (matches.size() == 1) return matches.front();
+  const std::size_t count = matches.size();
+  matches.resize(std::min(count, kMostNamed));
+  throw Error{"\"" + typed + "\" is the start of " + std::to_string(count) + " ids, such as " +
+              joined(matches, " and ") + "; type more of it"};
 }
 
 std::vector<Submission> all_submissions(Transaction& transaction) {
@@ -135,7 +193,15 @@ void set_state(Transaction& transaction, Submission& submission, State state,
     transaction.run("DELETE FROM samples WHERE submission = ?", number);
     transaction.run("UPDATE submissions SET removal_requested = 0 WHERE number = ?", number);
   }
+  if (!undecided) {
+    transaction.run("UPDATE submissions SET restored_at = NULL WHERE number = ?", number);
+  }
+  if (state == State::removed && submission.state != State::removed) {
+    transaction.run("UPDATE submissions SET credit_digest = ? WHERE number = ?",
+                    credit_digest(transaction.store, submission.id, submission.credit), number);
+  }
   if (state == State::withdrawn || state == State::removed) {
+    transaction.store.set_wipe_due();
     transaction.run("DELETE FROM files WHERE submission = ?", number);
     transaction.run(
         "UPDATE submissions SET name = NULL, github = NULL, platform = NULL WHERE number = ?",
@@ -148,6 +214,11 @@ void request_removal(Transaction& transaction, Submission& submission) {
   transaction.run("UPDATE submissions SET removal_requested = 1 WHERE number = ?",
                   submission.number);
   submission.removal_requested = true;
+}
+
+void confirm_after_restore(Transaction& transaction, Submission& submission) {
+  transaction.run("UPDATE submissions SET restored_at = NULL WHERE number = ?", submission.number);
+  submission.restored_at.reset();
 }
 
 }  // namespace warpgauge::server

@@ -36,7 +36,11 @@ struct Submission {
   bool removal_requested = false;
   UnixTime submitted_at = 0;
   std::optional<UnixTime> decided_at;
+  /// When the backup was restored from which this run came back undecided.
+  std::optional<UnixTime> restored_at;
 };
+
+bool is_same_credit(const Credit& a, const Credit& b);
 
 /// Computed with the secret key, so that a copy of the database alone reveals no receipt.
 std::string receipt_of(const Store& store, const Submission& submission);
@@ -46,11 +50,20 @@ std::optional<Submission> find_by_receipt(Transaction& transaction, const std::s
 /// The queued or approved submission that has one of these digests.
 std::optional<Submission> find_by_samples(Transaction& transaction, const SampleDigests& digests);
 
+/// This member's rejected or removed submission of the same run with the same credit.
+std::optional<Submission> find_refused(Transaction& transaction, const std::string& member,
+                                       const Results& results);
+
 /// The latest submission of a run, which is the only one that can be queued or approved.
 std::optional<Submission> find_by_id(Transaction& transaction, const std::string& id);
 
 /// As find_by_id, but throws Error if there is none.
 Submission require_by_id(Transaction& transaction, const std::string& id);
+
+/// The one id among those of the submissions and `more_ids` that starts with `typed`, or whose part
+/// after the date does. Throws Error if there is none, or several.
+std::string expand_id(Store& store, const std::string& typed,
+                      const std::vector<std::string>& more_ids = {});
 
 // Oldest first.
 std::vector<Submission> all_submissions(Transaction& transaction);
@@ -63,10 +76,13 @@ Submission enqueue(Transaction& transaction, const std::string& member, const Re
                    const RunTexts& run);
 
 /// A run that leaves the queue or the record frees its samples. Unless it was rejected, and is
-/// archived, its files and its credit are erased too.
+/// archived, its files and its credit are deleted too: call `Store::wipe_deleted` afterwards.
 void set_state(Transaction& transaction, Submission& submission, State state,
                const std::optional<std::string>& reason = std::nullopt);
 
 void request_removal(Transaction& transaction, Submission& submission);
+
+/// Notes that the member still wants a run published that came back from a backup.
+void confirm_after_restore(Transaction& transaction, Submission& submission);
 
 }  // namespace warpgauge::server

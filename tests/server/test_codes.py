@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from runs import Run
 from service import MEMBER, OTHER, STRANGER, other_code
 
 DAY_S = 86_400
@@ -99,6 +100,31 @@ def test_five_submissions_a_day_and_a_repeat_is_not_one(service):
     assert service.upload(service.new_run(), OTHER).status == 201
     service.pass_time(DAY_S)
     assert service.upload(paths[5]).status == 201
+
+
+def test_one_code_covers_the_runs_that_it_was_asked_for_as_one_submission(service):
+    paths, token = [service.new_run() for _ in range(9)], service.token(runs=7)
+    with ThreadPoolExecutor(4) as pool:
+        replies = list(pool.map(lambda path: service.upload(path, token=token), paths))
+    assert sorted(reply.status for reply in replies) == [201] * 7 + [401] * 2
+    assert service.sql("SELECT count(*) FROM spent WHERE kind = 'submissions' "
+                       "GROUP BY subject") == [(1,), (1,)]
+
+
+def test_one_code_does_not_cover_two_machines(service):
+    elsewhere = Run().only("global")
+    elsewhere.one("fingerprint")["host"]["cpu"] = "Another CPU"
+    token = service.token(runs=2)
+    assert service.upload(service.new_run(), token=token).status == 201
+    assert service.upload(service.new_run(elsewhere), token=token).body["error"] == "other_machine"
+    assert service.upload(service.new_run(), token=token).status == 201
+
+
+def test_a_code_covers_sixteen_runs_at_most_and_a_wrong_number_does_not_use_it_up(service):
+    body = {"email": MEMBER, "code": service.code()}
+    for runs in 0, 17, -1, 2**32 + 1, 1.5, "2", [2]:
+        assert service.call("POST", "/v1/tokens", {**body, "runs": runs}).status == 400
+    assert service.call("POST", "/v1/tokens", {**body, "runs": 16}).status == 201
 
 
 def from_client(forwarded_for):

@@ -9,6 +9,7 @@ import subprocess
 
 import pytest
 
+from mail_server import eventually
 from programs import BIN
 from service import ISOLATED, MEMBER, OTHER, id_of, upload_of
 
@@ -16,14 +17,6 @@ from service import ISOLATED, MEMBER, OTHER, id_of, upload_of
 def limit_files(pid, size):
     """To the server, this is a disk that has no room past `size`."""
     resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
-
-
-def hook(service, name, script):
-    path = service.repository / ".git/hooks" / name
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{script}\n")
-    path.chmod(0o755)
-    return path
 
 
 def require_published_once(service, receipt):
@@ -83,6 +76,16 @@ def test_a_full_disk_gives_no_receipt_and_no_verdict_on_a_code(service):
     assert service.redeem(code).status == 201
 
 
+@pytest.mark.parametrize("room_bytes", [0, 1_000_000])
+def test_a_disk_without_room_for_an_upload_is_not_healthy(service, room_bytes):
+    assert service.call("GET", "/v1/health").body["status"] == "ok"
+    limit_files(service.process.pid, room_bytes)
+    assert service.call("GET", "/v1/health").body["error"] == "unavailable"
+    service.ask(MEMBER)
+    limit_files(service.process.pid, resource.RLIM_INFINITY)
+    assert service.call("GET", "/v1/health").body["status"] == "ok"
+
+
 def test_an_approval_or_a_removal_can_be_repeated_after_a_kill_at_any_step(service):
     run_id, receipt = service.submit()
     for command in ["approve", run_id], ["remove", run_id, "--reason", "Test"]:
@@ -90,7 +93,7 @@ def test_an_approval_or_a_removal_can_be_repeated_after_a_kill_at_any_step(servi
         saved = service.folder / f"before-{command[0]}"
         for folder in service.data, service.repository:
             shutil.copytree(folder, saved / folder.name)
-        for number in range(1, 30):
+        for number in range(1, 40):
             for folder in service.data, service.repository:
                 shutil.rmtree(folder)
                 shutil.copytree(saved / folder.name, folder)
@@ -99,15 +102,15 @@ def test_an_approval_or_a_removal_can_be_repeated_after_a_kill_at_any_step(servi
             service.operate("review", *command)
             assert service.git("log", "--format=%s").count(run_id) == 1 + (command[0] == "remove")
             assert service.git("status", "--porcelain") == "" and service.queue() == []
-        assert 4 < number < 29
+        assert 4 < number < 39
     assert service.start().status(receipt)["state"] == "removed"
 
 
 def interrupt_approval(service, run_id, hook_name):
     """Kills the reviewer's command and its git, with no time to tidy up, from inside a hook."""
     # The command is stopped first, or it could see git die and tidy up after all.
-    path = hook(service, hook_name, "review=$(cut -d' ' -f4 /proc/$PPID/stat)\n"
-                                    "kill -STOP $review; kill -KILL $PPID $review")
+    path = service.hook(hook_name, "review=$(cut -d' ' -f4 /proc/$PPID/stat)\n"
+                                   "kill -STOP $review; kill -KILL $PPID $review")
     service.operate("review", "approve", run_id, expect=-signal.SIGKILL)
     path.unlink()
 
@@ -118,6 +121,44 @@ def test_an_approval_can_be_repeated_after_git_is_killed_too(service, hook_name)
     interrupt_approval(service, run_id, hook_name)
     assert service.status(receipt)["state"] == "queued"
     assert "repeat `review approve`" in service.operate("review", "list").stdout
+    service.operate("review", "approve", run_id)
+    require_published_once(service, receipt)
+
+
+def locks_in(service):
+    return sorted(path.name for path in (service.repository / ".git").rglob("*.lock"))
+
+
+def test_the_locks_of_a_git_that_was_killed_in_its_commit_are_deleted(service):
+    run_id, receipt = service.submit()
+    interrupt_approval(service, run_id, "reference-transaction")
+    assert "HEAD.lock" in locks_in(service)
+    service.operate("review", "approve", run_id)
+    require_published_once(service, receipt)
+    assert locks_in(service) == []
+
+
+def test_the_lock_of_a_git_that_was_killed_as_it_staged_the_files_is_deleted(service):
+    run_id, receipt = service.submit()
+    # A filter runs while `git add` holds the index.
+    (service.repository / ".git/info/attributes").write_text("*.json filter=kill\n")
+    service.git("config", "filter.kill.clean", "kill -KILL $PPID")
+    assert "safe to repeat" in service.operate("review", "approve", run_id, expect=1).stderr
+    assert locks_in(service) == []
+    service.git("config", "--unset", "filter.kill.clean")
+    service.operate("review", "approve", run_id)
+    require_published_once(service, receipt)
+
+
+def test_the_lock_of_a_git_that_is_still_at_work_is_left_alone_even_after_a_kill(service):
+    run_id, receipt = service.submit()
+    interrupt_approval(service, run_id, "pre-commit")
+    # It holds the index until its input ends.
+    with subprocess.Popen(["git", "-C", service.repository, "update-index", "--stdin"],
+                          stdin=subprocess.PIPE, env={**os.environ, **ISOLATED}):
+        eventually(lambda: "index.lock" in locks_in(service))
+        assert "a git is running" in service.operate("review", "approve", run_id, expect=1).stderr
+        assert "index.lock" in locks_in(service)
     service.operate("review", "approve", run_id)
     require_published_once(service, receipt)
 
@@ -145,7 +186,7 @@ def test_a_failed_approval_leaves_the_run_queued_and_the_checkout_clean(service,
     run_id, receipt = service.submit()
     obstacle, options = service.repository / ".git/index.lock", {}
     if fault == "hook":
-        obstacle = hook(service, "pre-commit", "exit 1")
+        obstacle = service.hook("pre-commit", "exit 1")
     elif fault == "lock":
         obstacle.touch()
     else:
@@ -161,7 +202,7 @@ def test_a_failed_approval_leaves_the_run_queued_and_the_checkout_clean(service,
 def test_a_failed_removal_leaves_the_run_published(service):
     run_id, receipt = service.submit()
     service.operate("review", "approve", run_id)
-    hook(service, "pre-commit", "exit 1")
+    service.hook("pre-commit", "exit 1")
     service.operate("review", "remove", run_id, "--reason", "Test", expect=1)
     require_published_once(service, receipt)
 

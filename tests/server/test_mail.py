@@ -101,6 +101,68 @@ def test_a_deferred_mail_is_tried_again_and_a_refused_one_is_not(stopped, mail_s
     assert "SMTP 550" in service.log() and "example.org" not in service.log()
 
 
+def counted_requests(service):
+    return service.sql("SELECT count(*) FROM spent WHERE kind = 'code requests'")[0][0]
+
+
+@pytest.mark.parametrize("command, reply", [
+    ("MAIL", "553 5.7.1 Sender address rejected"),
+    ("RCPT", "554 5.7.1 Relay access denied"),
+    ("DATA", "554 Transaction failed")])
+def test_a_mail_server_that_refuses_all_mail_is_down_and_costs_no_codes(
+        stopped, mail_server, command, reply):
+    mail_server.refusals[command] = reply
+    service = stopped.start(mail_server=mail_server.start())
+    service.ask(MEMBER)
+    eventually(lambda: mail_health(service) == "down")
+    assert f"(SMTP {reply[:3]})" in service.log()
+    for address in [MEMBER, STRANGER] * 6:
+        assert service.ask(address).body["error"] == "mail_unavailable"
+    eventually(lambda: command == "MAIL" or counted_requests(service) == 0)
+
+    mail_server.refusals.clear()
+    service.converse("submit", service.new_run())
+    assert mail_health(service) == "ok"
+
+
+def test_a_message_that_was_refused_for_good_is_not_sent_again(stopped, mail_server):
+    mail_server.refusals["DATA"] = "554 Transaction failed"
+    service = stopped.start(mail_server=mail_server.start())
+    service.ask(MEMBER)
+    eventually(lambda: mail_health(service) == "down")
+    service.stop()  # Whatever still waits is tried once more.
+    assert mail_server.refused == ["DATA"]
+    assert counted_requests(service) == 0 and service.sql("SELECT * FROM codes") == []
+
+
+def test_a_deferred_message_shows_as_down_until_it_gets_through(stopped, mail_server):
+    mail_server.refusals["DATA"] = "452 Out of storage"
+    service = stopped.start(mail_server=mail_server.start())
+    service.ask(MEMBER)
+    eventually(lambda: mail_health(service) == "down")
+    assert service.redeem(service.next_code(mail_server.refusals.clear)).status == 201
+    eventually(lambda: mail_health(service) == "ok")
+
+
+def test_an_outage_allows_no_extra_guesses(stopped, mail_server):
+    mail_server.refusals["DATA"] = "452 Out of storage"
+    service = stopped.start(mail_server=mail_server.start())
+    service.ask(MEMBER)
+    service.redeem("wrong")
+    service.stop()
+    assert "never mailed" in service.log() and counted_requests(service) == 2
+
+
+def test_one_dead_mailbox_is_no_outage_but_refusing_everyone_is(stopped, mail_server):
+    mail_server.refusals["RCPT"] = "550 No such user"
+    service = stopped.start(mail_server=mail_server.start())
+    assert [service.ask(MEMBER).status for _ in range(4)] == [202] * 4
+    eventually(lambda: service.log().count("not mailed") == 4)
+    assert mail_health(service) == "ok"
+    service.ask(OTHER)
+    eventually(lambda: mail_health(service) == "down" and counted_requests(service) == 0)
+
+
 def test_a_mail_server_that_hangs_holds_up_neither_a_reply_nor_the_stop(stopped, mail_server):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         mail_server.url = f"smtp://127.0.0.1:{silent.getsockname()[1]}"

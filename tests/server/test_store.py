@@ -62,11 +62,44 @@ def test_a_backup_of_the_running_server_restores_members_and_receipts(service, t
     assert service.git("rev-list", "--count", "HEAD") == "1"
 
 
+def install_release(service, name):
+    release = ROOT / "tests/fixtures" / name / "server"
+    shutil.copyfile(release / "warpgauge.db", service.data / "warpgauge.db")
+    shutil.copyfile(release / "test-only.key", service.data / "secret.key")
+    return release
+
+
+def test_the_upgrade_of_a_release_1_database_keeps_every_row_and_token(stopped):
+    install_release(stopped, "release-1")
+    stopped.sql("PRAGMA journal_mode = WAL")  # As a database in use is, unlike a backup.
+    tables = [name for name, in stopped.sql("SELECT name FROM sqlite_master WHERE type = 'table'")]
+    before = {table: stopped.sql(f"SELECT * FROM {table}") for table in tables}
+    assert stopped.sql("PRAGMA user_version") == [(1,)]
+
+    assert list(stopped.marks().values()) == [[]]
+    assert stopped.sql("PRAGMA user_version") == [(2,)]
+    for table, rows in before.items():
+        after = stopped.sql(f"SELECT * FROM {table}")
+        assert [new[:len(old)] for new, old in zip(after, rows, strict=True)] == rows
+    assert stopped.sql("SELECT count(*), max(runs_allowed) FROM token_runs JOIN tokens "
+                       "ON token = digest") == [(3, 1)]
+    assert stopped.sql("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_a_run_that_release_1_rejected_gives_its_old_receipt(stopped):
+    release = install_release(stopped, "release-1")
+    [(results, log)] = stopped.sql("SELECT results, log FROM files JOIN submissions "
+                                   "ON submission = number WHERE state = 'rejected'")
+    service = stopped.start()
+    reply = service.call("POST", "/v1/submissions", {"results": results, "log": log},
+                         service.token(OTHER)).body
+    assert json.loads((release / "receipts.txt").read_text())[reply["receipt"]]["reason"] == (
+        reply["reason"]) == "A test of rejection"
+
+
 @pytest.mark.parametrize("release", ["release-1"])
 def test_the_database_of_an_earlier_release_still_works(stopped, release):
-    release = ROOT / "tests/fixtures" / release / "server"
-    shutil.copy(release / "warpgauge.db", stopped.data)
-    shutil.copy(release / "test-only.key", stopped.data / "secret.key")
+    release = install_release(stopped, release)
     service = stopped.start()
     expected = json.loads((release / "receipts.txt").read_text())
     for receipt, standing in expected.items():

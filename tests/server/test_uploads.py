@@ -1,9 +1,12 @@
 """What the queue takes, and what it refuses."""
 
+import contextlib
 import json
+import sqlite3
 
 import pytest
 
+from mail_server import eventually
 from runs import Run, log_of
 from service import OTHER, id_of, upload_of
 
@@ -32,12 +35,9 @@ def test_a_run_without_figures_is_refused(service):
     assert reply.body["error"] == "unfit_run"
 
 
-def test_unchecked_figures_of_an_older_derivation_are_not_what_gets_published(service):
-    path = service.new_run()
-    honest = json.loads(path.read_text())
-    edit(edit(path, double_read), lambda results: results.update(derivation=0))
-    service.operate("review", "approve", service.upload(path).body["id"])
-    assert json.loads(next(service.results.rglob("*.json")).read_text()) == honest
+def test_edited_figures_are_refused_whatever_derivation_the_file_claims(service):
+    path = edit(edit(service.new_run(), double_read), lambda results: results.update(derivation=0))
+    assert service.upload(path).body["error"] == "invalid_run"
 
 
 def test_the_receipt_is_given_again_only_to_the_same_member(service):
@@ -76,9 +76,37 @@ def test_a_withdrawn_run_is_erased_and_may_come_again(service):
     assert service.withdraw(receipt) == service.withdraw(receipt) == service.status(receipt)
     assert service.status(receipt)["state"] == "withdrawn"
     assert "not queued" in service.operate("review", "approve", id_of(path), expect=1).stderr
-    service.stop()
-    assert b"Withdrawn Name" not in (service.data / "warpgauge.db").read_bytes()
-    assert service.start().upload(path).body["receipt"] != receipt
+    assert b"Withdrawn Name" not in service.stored_bytes()
+    assert b"samples_ns" not in service.stored_bytes()
+    assert service.upload(path).body["receipt"] != receipt
+
+
+def test_an_erasure_that_must_wait_for_a_backup_is_finished_afterwards(service):
+    _, receipt = service.submit(name="Withdrawn Name")
+    with contextlib.closing(sqlite3.connect(service.data / "warpgauge.db")) as backup:
+        backup.executescript("BEGIN; SELECT * FROM files")
+        assert service.withdraw(receipt)["state"] == "withdrawn"
+    eventually(lambda: b"Withdrawn Name" not in service.stored_bytes())
+
+
+@pytest.mark.parametrize("commands, state", [(["reject"], "rejected"),
+                                             (["approve", "remove"], "removed")])
+def test_a_lost_receipt_is_given_again_with_the_decision(service, commands, state):
+    run = Run().only("global")
+    path = service.new_run(run, name="First Name")
+    first = service.upload(path).body
+    for command in commands:
+        reason = [] if command == "approve" else ["--reason", "A test"]
+        service.operate("review", command, first["id"], *reason)
+    again = service.upload(path)
+    assert again.status == 200 and service.queue() == []
+    assert again.body.items() >= {"receipt": first["receipt"], "state": state,
+                                  "reason": "A test"}.items()
+
+    corrected = service.upload(service.new_run(run, name="Second Name"))
+    assert (corrected.status, corrected.body["state"]) == (201, "queued")
+    assert service.upload(path).body == again.body
+    assert first["receipt"] not in json.dumps(service.upload(path, OTHER).body)
 
 
 def test_a_handle_belongs_to_whoever_first_had_it_approved_until_released(service):

@@ -4,8 +4,8 @@ import json
 import re
 
 from programs import warpgauge
-from runs import Run, log_of
-from service import MEMBER, OPENAPI, id_of
+from runs import RELEASE_1, Run, log_of
+from service import MEMBER, OPENAPI, id_of, upload_of
 
 
 def test_a_run_goes_from_submit_to_a_commit_and_leaves_no_address_behind(stopped, mail_server):
@@ -53,6 +53,7 @@ def test_a_published_run_is_removed_when_its_member_withdraws_it(service):
     assert service.git("ls-files") == service.git("status", "--porcelain") == ""
     assert service.queue() == []
     assert service.sql("SELECT count(*) FROM files") == [(0,)]
+    assert b"Test Member" not in service.stored_bytes()
 
 
 def test_every_route_of_the_openapi_file_exists(service):
@@ -61,3 +62,21 @@ def test_every_route_of_the_openapi_file_exists(service):
         for method in operations:
             reply = service.call(method.upper(), path)
             assert reply.body.get("error") not in ("no_such_route", "wrong_method")
+
+
+def test_the_requests_of_a_release_1_client_are_answered_as_it_expects(service):
+    def send(route, body=None, secret=None):
+        """With the headers and the indented JSON of release 1."""
+        headers = {"Content-Type": "application/json", "User-Agent": "warpgauge/1.0.0"}
+        text = json.dumps(body, indent=2) + "\n" if body else body
+        reply = service.call("GET" if body is None else "POST", route, text, secret, headers)
+        return reply.status, reply.body
+
+    code = service.next_code(lambda: send("/v1/codes", {"email": MEMBER}))
+    token = send("/v1/tokens", {"email": MEMBER, "code": code})[1]["token"]
+    status, body = send("/v1/submissions", upload_of(RELEASE_1), token)
+    assert (status, body["id"], body["state"]) == (201, id_of(RELEASE_1), "queued")
+    assert send("/v1/submissions", upload_of(RELEASE_1), token) == (200, body)
+    receipt = body.pop("receipt")
+    assert send("/v1/status", secret=receipt) == (200, body)
+    assert send("/v1/withdrawals", "", receipt)[1]["state"] == "withdrawn"

@@ -8,8 +8,8 @@ import threading
 
 import pytest
 
-from harness.fake_programs import FakePrograms
-from mail_server import certificate, closed_port
+from harness.fake_programs import FakePrograms, lines
+from mail_server import certificate, closed_port, code_in, eventually
 from programs import warpgauge
 from runs import Run
 from service import ISOLATED, MEMBER, STRANGER, id_of, other_code
@@ -32,7 +32,7 @@ def read_request(stream):
 
 
 @contextlib.contextmanager
-def relay(service, tamper=lambda request, reply: reply, tls=None):
+def relay(service, tamper=lambda request, reply: reply, tls=None, rewrite=lambda request: request):
     """The address of a proxy in front of the service, which may alter or lose a reply."""
     def serve():
         with contextlib.suppress(OSError):
@@ -42,7 +42,7 @@ def relay(service, tamper=lambda request, reply: reply, tls=None):
                     with tls.wrap_socket(near, server_side=True) if tls else near as near:
                         request = read_request(near.makefile("rb"))
                         with service.connect() as far:
-                            far.sendall(request)
+                            far.sendall(rewrite(request))
                             near.sendall(tamper(request, far.makefile("rb").read()))
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -187,6 +187,99 @@ def test_run_submits_what_it_has_measured(service, tmp_path):
     assert "become public" in done.stdout and "Receipt: " in done.stdout
     assert [(entry["id"], entry["submitter"]["name"]) for entry in service.queue()] == [
         (id_of(tmp_path / "new.json"), "Test Member")]
+
+
+def test_the_eight_gpus_of_a_node_take_one_code(service, tmp_path):
+    programs = FakePrograms(tmp_path / "bin")
+    programs.probe(gpu_count=8)
+    outputs = [lines(Run().repeat(seed).block("global")[1:-2]) for seed in range(8)]
+    seconds = sum(sum(series["samples_ns"]) for series in Run().series("global")) / 1e9
+    calls = str(tmp_path / "calls")
+    programs.write("global", f"open({calls!r}, 'a').write('x')\n"
+                             f"print({outputs!r}[os.path.getsize({calls!r}) - 1], flush=True)\n"
+                             f"time.sleep({seconds})")
+    (tmp_path / "runs").mkdir()
+    done = service.converse("run", "--bin-dir", programs.folder, "--suite", "global",
+                            "--device", "all", "--out", tmp_path / "runs", "--submit")
+    assert done.stdout.count("Receipt: ") == len(service.queue()) == 8
+    assert len(service.mail()) == 1
+
+
+def test_a_run_that_cannot_be_submitted_does_not_hold_up_the_others(service):
+    invalid, published, good = (service.new_run(Run().only("global").scale(0.01)),
+                                service.new_run(), service.new_run())
+    Run(published).save(service.results / "gpu" / "run.json")
+    done = service.converse("submit", invalid, published, good, "--json", expect=1)
+    assert [entry["id"] for entry in json.loads(done.stdout)["submissions"]] == [id_of(good)]
+    assert f"{invalid} cannot be submitted" in done.stderr
+    assert f"{published}: the server refused" in done.stderr
+
+
+def type_each_code(service, count, *arguments):
+    process = service.client(*arguments, "--email", MEMBER)
+    for number in range(count):
+        mail = eventually(lambda: service.mail()[number:])[0]
+        print(code_in(mail), file=process.stdin, flush=True)
+    stdout, stderr = process.communicate(timeout=60)
+    assert process.returncode == 0, stdout + stderr
+
+
+def test_a_second_machine_takes_a_second_code(service):
+    elsewhere = Run().only("global")
+    elsewhere.one("fingerprint")["host"]["cpu"] = "Another CPU"
+    type_each_code(service, 2, "submit", service.new_run(), service.new_run(elsewhere),
+                   service.new_run())
+    assert (len(service.queue()), len(service.mail())) == (3, 2)
+
+
+def test_a_server_of_release_1_is_given_a_code_for_each_run(service):
+    def as_release_1(request):
+        """Both servers refuse a key that they do not know, and leave the code unused."""
+        return request.replace(b'"runs"', b'"what"')
+
+    with relay(service, rewrite=as_release_1) as url:
+        type_each_code(service, 2, "submit", service.new_run(), service.new_run(), "--server", url)
+    assert len(service.queue()) == 2
+
+
+def test_status_alone_lists_the_runs_that_were_submitted_from_here(service):
+    def status(*arguments, **options):
+        return client("status", *arguments, env=service.member_env, **options).stdout
+
+    assert "No receipts" in status()
+    rejected, queued = service.new_run(), service.new_run()
+    service.converse("submit", rejected, queued)
+    service.operate("review", "reject", id_of(rejected), "--reason", "The GPU was busy")
+    again = service.converse("submit", rejected)
+    assert "rejected: The GPU was busy" in again.stdout and "not queued again" in again.stderr
+
+    listed = {entry["id"]: entry for entry in json.loads(status("--json"))["submissions"]}
+    assert len(listed) == status().count("receipt ") == 2
+    assert f"{id_of(rejected)}: rejected: The GPU was busy\n" in status()
+    # The receipt's server is known too.
+    client("withdraw", listed[id_of(queued)]["receipt"], env=service.member_env)
+    assert f"{id_of(queued)}: withdrawn\n" in status()
+
+    kept = list((service.folder / "state/warpgauge/receipts").iterdir())
+    assert [path.stat().st_mode & 0o077 for path in kept] == [0, 0]
+    assert not [path for path in kept if MEMBER in path.read_text()]
+    kept[0].write_text("{")
+    assert status(expect=1).count("receipt ") == 1
+
+
+def test_a_kept_receipt_is_listed_while_its_server_is_down_and_goes_to_no_other(service):
+    with relay(service) as url:
+        done = service.converse("submit", service.new_run(), "--server", url, "--json")
+    receipt = json.loads(done.stdout)["receipt"]
+    listed = client("status", "--server", service.url, env=service.member_env, expect=1).stdout
+    assert f"unknown: no reply from {url}" in listed and receipt in listed
+    assert "/v1/status" not in service.log()
+
+
+def test_a_receipt_that_cannot_be_kept_is_still_printed(service):
+    (service.folder / "state").write_text("A file in the way.")
+    done = service.converse("submit", service.new_run())
+    assert "Receipt: " in done.stdout and "write the receipt down" in done.stderr
 
 
 def test_run_checks_the_server_before_it_measures_and_keeps_a_run_it_could_not_send(tmp_path):
