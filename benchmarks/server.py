@@ -1,4 +1,5 @@
-"""Measures warpgauge-server on loopback: under load, beside idle connections, and when killed.
+"""Measures warpgauge-server on loopback: under load, beside idle connections, when killed, and
+with a large record.
 
 docs/operating.md has the method and the figures. Exits with 1 if a run was lost or doubled.
 """
@@ -18,6 +19,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from large_record import with_large_record
 from trial_server import Service, Upload, repeat_run
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -131,7 +133,7 @@ def killed_approvals(service: Service, supply: Supply, options: argparse.Namespa
 
 
 PARTS = {"load": under_load, "idle": beside_idlers, "kills": killed_servers,
-         "approvals": killed_approvals}
+         "approvals": killed_approvals, "record": with_large_record}
 
 
 def parse_options() -> argparse.Namespace:
@@ -145,6 +147,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--clients", type=int, default=50)
     parser.add_argument("--idle", type=int, default=200)
     parser.add_argument("--kills", type=int, default=100)
+    parser.add_argument("--other-runs", type=int, default=3000, help="in the large record")
+    parser.add_argument("--rounds", type=int, default=9, help="with the large record")
     return parser.parse_args()
 
 

@@ -69,8 +69,9 @@ class Service:
         self.port = int(self.process.stdout.readline().rsplit(":", 1)[1])
 
     def kill(self) -> None:
-        self.process.kill()
-        self.process.communicate()
+        if self.process.returncode is None:
+            self.process.kill()
+            self.process.communicate()
 
     def peak_memory_mb(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
@@ -95,16 +96,18 @@ class Service:
             time.sleep(0.002)
         raise ConnectionError("the server has ended")
 
+    def sign_in(self, upload: Upload) -> None:
+        reply = self.call("/v1/codes", {"email": upload.address})
+        if "error" in reply:
+            raise RuntimeError(reply)
+        code = self.await_code(upload.address)
+        upload.token = self.call("/v1/tokens", {"email": upload.address, "code": code})["token"]
+
     def submit(self, upload: Upload) -> None:
         """Goes on from where an earlier attempt broke off."""
         while not upload.receipt:
             if not upload.token:
-                reply = self.call("/v1/codes", {"email": upload.address})
-                if "error" in reply:
-                    raise RuntimeError(reply)
-                code = self.await_code(upload.address)
-                reply = self.call("/v1/tokens", {"email": upload.address, "code": code})
-                upload.token = reply["token"]
+                self.sign_in(upload)
             reply = self.call("/v1/submissions", upload.files(), upload.token)
             if reply.get("error") == "bad_token":
                 upload.token = None
