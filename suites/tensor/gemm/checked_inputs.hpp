@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "kit/program/handles.cuh"
+#include "suites/tensor/gemm/matrices.hpp"
+
+namespace warpgauge::gemm {
+
+/// Two matrices of normal random values, with their product as the reference computes it.
+class CheckedInputs {
+ public:
+  /// The GPU is still at work on the reference when this returns.
+  CheckedInputs(Element element, const Shape& shape);
+
+  [[nodiscard]] const void* a() const { return a_.get(); }
+  [[nodiscard]] const void* b() const { return b_.get(); }
+
+  /// Room for a product, filled with a value that is wrong everywhere.
+  [[nodiscard]] DeviceBuffer<char> new_output(Element output) const;
+
+  /// Throws WrongAnswer, naming `who`, unless all results agree with the reference.
+  void require_right(const void* results, Element output, const std::string& who) const;
+
+ private:
+  Element element_;
+  Shape shape_;
+  DeviceBuffer<char> a_, b_;
+  DeviceBuffer<float> reference_;
+  DeviceBuffer<Cell> cells_;
+};
+
+}  // namespace warpgauge::gemm

@@ -1,0 +1,110 @@
+#include "suites/tensor/gemm/launcher.hpp"
+
+#include <cuda.h>
+
+#include <array>
+#include <string>
+
+#include "kit/program/failures.hpp"
+
+namespace warpgauge::gemm {
+namespace {
+
+auto* find_map_encoder() {
+  const char* const name = "cuTensorMapEncodeTiled";
+  void* address = nullptr;
+#if CUDART_VERSION >= 12050
+  cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableDefault);
+#else
+  cudaGetDriverEntryPoint(name, &address, cudaEnableDefault);
+#endif
+  if (address == nullptr)
+    throw Unsupported{"the driver lacks " + std::string{name} + "; update it to one for CUDA 12.4"};
+  return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(address);
+}
+
+/// Tells the copy engine of a matrix of 16-bit values, and how many rows to copy at once.
+CopyMaps::Map copy_map(const void* matrix, int rows, int columns, int box_rows) {
+  static const auto encode = find_map_encoder();
+  static_assert(sizeof(CopyMaps::Map) == sizeof(CUtensorMap));
+  const std::array sizes{static_cast<cuuint64_t>(columns), static_cast<cuuint64_t>(rows)};
+  const cuuint64_t row_bytes = 2 * sizes[0];
+  const std::array<cuuint32_t, 2> box{kHopperRowBytes / 2, static_cast<cuuint32_t>(box_rows)};
+  const std::array<cuuint32_t, 2> strides{1, 1};
+  CopyMaps::Map map{};
+  const CUresult status =
+      encode(reinterpret_cast<CUtensorMap*>(&map), CU_TENSOR_MAP_DATA_TYPE_UINT16, 2,
+             const_cast<void*>(matrix), sizes.data(), &row_bytes, box.data(), strides.data(),
+             CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+             CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+  if (status != CUDA_SUCCESS)
+    throw Error{"cuTensorMapEncodeTiled failed with error " + std::to_string(status)};
+  return map;
+}
+
+/// As many as run at once. A slice of a GPU may have SMs that cannot be paired into a cluster.
+Workers workers_for(const Kernel& kernel, Family family) {
+  allow_shared_memory(kernel);
+  if (family != Family::hopper)
+    return {device_attribute(cudaDevAttrMultiProcessorCount), kTileRows};
+  cudaLaunchAttribute cluster{.id = cudaLaunchAttributeClusterDimension};
+  cluster.val.clusterDim = {kClusterBlocks, 1, 1};
+  const cudaLaunchConfig_t config{.gridDim = kClusterBlocks,
+                                  .blockDim = kernel.threads,
+                                  .dynamicSmemBytes = static_cast<std::size_t>(kernel.shared_bytes),
+                                  .attrs = &cluster,
+                                  .numAttrs = 1};
+  int clusters = 0;
+  require_success(cudaOccupancyMaxActiveClusters(&clusters, kernel.entry, &config),
+                  "cudaOccupancyMaxActiveClusters");
+  return {std::max(clusters, 1), kClusterBlocks * kTileRows, /*have_narrow_tiles=*/true};
+}
+
+DeviceBuffer<Tile> uploaded(const std::vector<Tile>& tiles) {
+  DeviceBuffer<Tile> buffer{tiles.size()};
+  buffer.upload(tiles);
+  return buffer;
+}
+
+}  // namespace
+
+int architecture_of(const Kernel& kernel) {
+  cudaFuncAttributes attributes{};
+  require_success(cudaFuncGetAttributes(&attributes, kernel.entry), "loading a kernel");
+  return attributes.ptxVersion;
+}
+
+void allow_shared_memory(const Kernel& kernel) {
+  require_success(cudaFuncSetAttribute(kernel.entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                       kernel.shared_bytes),
+                  "cudaFuncSetAttribute");
+}
+
+void launch(const Kernel& kernel, int blocks, void** arguments, cudaStream_t stream) {
+  require_success(cudaLaunchKernel(kernel.entry, blocks, kernel.threads, arguments,
+                                   kernel.shared_bytes, stream),
+                  "a kernel launch");
+}
+
+Launcher::Launcher(const Kernel& kernel, Family family, const Shape& shape)
+    : kernel_(kernel),
+      family_(family),
+      shape_(shape),
+      workers_(workers_for(kernel, family)),
+      tiles_(uploaded(tile_order(shape, workers_))) {}
+
+void Launcher::enqueue(Product product, void* output, void* rounded, cudaStream_t stream) const {
+  CopyMaps maps{};
+  if (family_ == Family::hopper) {
+    maps.a = copy_map(product.a, shape_.rows, shape_.depth, kTileRows);
+    maps.b = copy_map(product.b, shape_.columns, shape_.depth, kTileColumns / kClusterBlocks);
+    maps.narrow_b =
+        copy_map(product.b, shape_.columns, shape_.depth, kNarrowColumns / kClusterBlocks);
+    if (rounded != nullptr)
+      maps.c = copy_map(rounded, shape_.rows, shape_.columns, kHopperStoreRows);
+  }
+  std::array<void*, 3> arguments{&product, output, &maps};
+  launch(kernel_, workers_.count * workers_.tile_rows / kTileRows, arguments.data(), stream);
+}
+
+}  // namespace warpgauge::gemm

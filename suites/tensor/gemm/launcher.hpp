@@ -1,0 +1,46 @@
+#pragma once
+
+#include "kit/program/handles.cuh"
+#include "suites/tensor/gemm/family.hpp"
+#include "suites/tensor/gemm/tile_order.hpp"
+
+namespace warpgauge::gemm {
+
+/// The architecture whose code the current GPU runs for this kernel: 80 if it was compiled for
+/// sm_80, or by the driver from that architecture's PTX.
+int architecture_of(const Kernel& kernel);
+
+/// Lets the kernel have its shared memory. Call it once before `launch`.
+void allow_shared_memory(const Kernel& kernel);
+
+void launch(const Kernel& kernel, int blocks, void** arguments, cudaStream_t stream);
+
+/// Launches one of the kernels of hopper.cuh and portable.cuh for products of one shape.
+class Launcher {
+ public:
+  /// `family` says which of the two files the kernel is from.
+  Launcher(const Kernel& kernel, Family family, const Shape& shape);
+
+  /// Queues the product. `output` must be of the type that the kernel was made for.
+  template <class Output>
+  void multiply(const void* a, const void* b, Output output, cudaStream_t stream,
+                int rotation = 0) const {
+    void* rounded = nullptr;
+    if constexpr (std::is_same_v<Output, RoundedOutput>) rounded = output.c;
+    enqueue({a, b, shape_, tiles_.get(), static_cast<int>(tiles_.size()), rotation}, &output,
+            rounded, stream);
+  }
+
+  [[nodiscard]] int workers() const { return workers_.count; }
+
+ private:
+  void enqueue(Product product, void* output, void* rounded, cudaStream_t stream) const;
+
+  Kernel kernel_;
+  Family family_;
+  Shape shape_;
+  Workers workers_;
+  DeviceBuffer<Tile> tiles_;
+};
+
+}  // namespace warpgauge::gemm

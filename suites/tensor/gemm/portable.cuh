@@ -1,0 +1,284 @@
+// The matrix product for all GPUs but Hopper.
+//
+// Eight warps compute a tile of 128 x 256, each warp 64 x 64 of it. A stage in shared memory holds
+// 64 bytes of each row of A and B that the tile needs. From Ampere on, asynchronous copies fill a
+// ring of four stages, which fits the 99 KiB of the smallest such GPU. Older GPUs carry the next
+// stage in registers while they multiply the present one.
+#pragma once
+
+#include <type_traits>
+
+#include "suites/tensor/gemm/mma.cuh"
+#include "suites/tensor/gemm/output.cuh"
+
+namespace warpgauge::gemm::portable {
+
+inline constexpr int kThreads = 256;
+inline constexpr int kWarpSide = 64;
+inline constexpr int kSums = kWarpSide * kWarpSide / 32;
+inline constexpr int kRowBytes = 64;
+inline constexpr int kRowChunks = kRowBytes / 16;
+inline constexpr int kStageBytes = (kTileRows + kTileColumns) * kRowBytes;
+inline constexpr int kAsyncStages = 4;
+/// A thread copies this many chunks of 16 bytes into each stage.
+inline constexpr int kCopies = kStageBytes / 16 / kThreads;
+inline constexpr int kRowsPerCopy = kThreads / kRowChunks;
+
+/// A stage has A's rows and then B's. The swizzle spreads a column of eight rows over all banks.
+__device__ inline int chunk_offset(int row, int chunk) {
+  return row * kRowBytes + (chunk ^ (row / (8 / kRowChunks) % kRowChunks)) * 16;
+}
+
+__device__ inline int warp_row() {
+  return threadIdx.x / 32 % 2 * kWarpSide;
+}
+__device__ inline int warp_column() {
+  return threadIdx.x / 64 * kWarpSide;
+}
+
+/// The chunks that this thread copies into each stage of one tile.
+class Source {
+ public:
+  __device__ Source(const Product& product, const Tile& tile, int row_bytes)
+      : copy_stride_(kRowsPerCopy * row_bytes),
+        a_(first_chunk(product.a, tile.row, row_bytes)),
+        b_(first_chunk(product.b, tile.column, row_bytes)) {}
+
+  __device__ const char* from(int copy) const {
+    constexpr int kCopiesOfA = kTileRows / kRowsPerCopy;
+    return copy < kCopiesOfA ? a_ + copy * copy_stride_ : b_ + (copy - kCopiesOfA) * copy_stride_;
+  }
+  __device__ static int to(int copy) {
+    return chunk_offset(threadIdx.x / kRowChunks, threadIdx.x % kRowChunks) +
+           copy * kRowsPerCopy * kRowBytes;
+  }
+  __device__ void advance() {
+    a_ += kRowBytes;
+    b_ += kRowBytes;
+  }
+
+ private:
+  __device__ static const char* first_chunk(const void* matrix, int row, std::int64_t row_bytes) {
+    return static_cast<const char*>(matrix) + (row + threadIdx.x / kRowChunks) * row_bytes +
+           threadIdx.x % kRowChunks * 16;
+  }
+
+  int copy_stride_;
+  const char* a_;
+  const char* b_;
+};
+
+/// A warp's operands for 32 bytes of depth, as mma_16x8 wants them.
+struct Fragments {
+  std::uint32_t a[4][4];
+  std::uint32_t b[4][4];
+
+  __device__ void load(const char* stage, int slice) {
+    const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(stage));
+    const int lane = threadIdx.x % 32;
+    const int first_a = chunk_offset(warp_row() + lane % 16, 2 * slice + lane / 16);
+    const int first_b = chunk_offset(kTileRows + warp_column() + lane / 16 * 8 + lane % 8,
+                                     2 * slice + lane / 8 % 2);
+#pragma unroll
+    for (int part = 0; part < 4; ++part) {
+      load_matrices(a[part], address + first_a + part * 16 * kRowBytes);
+      load_matrices(b[part], address + first_b + part * 16 * kRowBytes);
+    }
+  }
+
+  template <Family kFamily, Element kElement>
+  __device__ void multiply(float (&sums)[kSums]) const {
+#pragma unroll
+    for (int column = 0; column < 8; ++column) {
+#pragma unroll
+      for (int turn = 0; turn < 4; ++turn) {
+        // Going back and forth lets each instruction reuse an operand of the one before it.
+        const int row = column % 2 == 0 ? turn : 3 - turn;
+        mma_16x8<kFamily, kElement>(sums + (row * 8 + column) * 4, a[row],
+                                    b[column / 2] + column % 2 * 2);
+      }
+    }
+  }
+
+ private:
+  __device__ static void load_matrices(std::uint32_t (&words)[4], std::uint32_t address) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                 : "r"(address)
+                 : "memory");
+  }
+};
+
+template <class Chunk>
+__device__ inline Chunk chunk_of(const char* stage, int row, int chunk) {
+  return *reinterpret_cast<const Chunk*>(stage + chunk_offset(row, chunk));
+}
+
+__device__ inline void multiply_stage_on_volta(float (&sums)[kSums], const char* stage) {
+  using Layout = VoltaLayout<kWarpSide>;
+#pragma unroll 1
+  for (int chunk = 0; chunk < kRowChunks; ++chunk) {
+    uint4 a[4], b[4];
+#pragma unroll
+    for (int part = 0; part < 4; ++part) {
+      a[part] = chunk_of<uint4>(stage, warp_row() + part * 16 + Layout::a_row(), chunk);
+      b[part] =
+          chunk_of<uint4>(stage, kTileRows + warp_column() + part * 16 + Layout::b_row(), chunk);
+    }
+#pragma unroll
+    for (int tile = 0; tile < 16; ++tile)
+      volta_mma_16x16(sums + tile * 8, {a[tile / 4].x, a[tile / 4].y},
+                      {b[tile % 4].x, b[tile % 4].y});
+#pragma unroll
+    for (int tile = 0; tile < 16; ++tile)
+      volta_mma_16x16(sums + tile * 8, {a[tile / 4].z, a[tile / 4].w},
+                      {b[tile % 4].z, b[tile % 4].w});
+  }
+}
+
+/// With plain multiply-adds, into sums that are laid out like those of the tensor cores.
+__device__ inline void multiply_stage_in_fp32(float (&sums)[kSums], const char* stage) {
+  using Layout = MmaLayout<kWarpSide>;
+#pragma unroll 1
+  for (int chunk = 0; chunk < kRowChunks; ++chunk) {
+    float4 a[8];
+#pragma unroll
+    for (int row = 0; row < 8; ++row)
+      a[row] = chunk_of<float4>(stage, warp_row() + Layout::row(0) + row * 8, chunk);
+#pragma unroll
+    for (int column = 0; column < 16; ++column) {
+      const int b_row = warp_column() + Layout::column(0) + column / 2 * 8 + column % 2;
+      const auto b = chunk_of<float4>(stage, kTileRows + b_row, chunk);
+#pragma unroll
+      for (int row = 0; row < 8; ++row) {
+        float& sum = sums[row / 2 * 32 + column / 2 * 4 + row % 2 * 2 + column % 2];
+        sum =
+            fmaf(a[row].w, b.w, fmaf(a[row].z, b.z, fmaf(a[row].y, b.y, fmaf(a[row].x, b.x, sum))));
+      }
+    }
+  }
+}
+
+template <Family kFamily>
+__device__ inline void multiply_stage(float (&sums)[kSums], const char* stage) {
+  if constexpr (kFamily == Family::fp32) {
+    multiply_stage_in_fp32(sums, stage);
+  } else if constexpr (kFamily == Family::volta) {
+    multiply_stage_on_volta(sums, stage);
+  } else {
+#pragma unroll
+    for (int slice = 0; slice < kRowChunks / 2; ++slice) {
+      Fragments fragments;
+      fragments.load(stage, slice);
+      fragments.multiply<kFamily, Element::fp16>(sums);
+    }
+  }
+}
+
+template <Family kFamily>
+__device__ inline void sum_through_registers(float (&sums)[kSums], Source source, int steps,
+                                             char* stages) {
+#pragma unroll 1
+  for (int step = 0; step <= steps; ++step, source.advance()) {
+    uint4 next[kCopies];
+    if (step < steps) {
+#pragma unroll
+      for (int copy = 0; copy < kCopies; ++copy)
+        next[copy] = __ldg(reinterpret_cast<const uint4*>(source.from(copy)));
+    }
+    if (step > 0) multiply_stage<kFamily>(sums, stages + (step - 1) % 2 * kStageBytes);
+    if (step < steps) {
+#pragma unroll
+      for (int copy = 0; copy < kCopies; ++copy)
+        *reinterpret_cast<uint4*>(stages + step % 2 * kStageBytes + Source::to(copy)) = next[copy];
+    }
+    __syncthreads();
+  }
+}
+
+/// Starts copies `first` up to `last` into a stage, unless the depth is used up.
+__device__ inline void start_copies(const Source& source, char* stage, int first, int last,
+                                    bool wanted) {
+  const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(stage));
+#pragma unroll
+  for (int copy = first; copy < last; ++copy) {
+    asm volatile(
+        "{.reg .pred p; setp.ne.b32 p, %2, 0; @p cp.async.cg.shared.global.L2::128B [%0], [%1], "
+        "16;}" ::"r"(address + Source::to(copy)),
+        "l"(source.from(copy)), "r"(int{wanted})
+        : "memory");
+  }
+  if (last == kCopies) asm volatile("cp.async.commit_group;" ::: "memory");
+}
+
+__device__ inline void wait_for_next_stage() {
+  asm volatile("cp.async.wait_group %0;" ::"n"(kAsyncStages - 2) : "memory");
+  __syncthreads();
+}
+
+template <Element kElement>
+__device__ inline void sum_with_async_copies(float (&sums)[kSums], Source source, int steps,
+                                             char* stages) {
+  constexpr int kSlices = kRowChunks / 2;
+#pragma unroll
+  for (int stage = 0; stage < kAsyncStages - 1; ++stage, source.advance())
+    start_copies(source, stages + stage * kStageBytes, 0, kCopies, true);
+  wait_for_next_stage();
+  // While one set of fragments is multiplied, the other is loaded.
+  Fragments fragments[2];
+  fragments[0].load(stages, 0);
+  int reading = 0, writing = (kAsyncStages - 1) * kStageBytes;
+#pragma unroll 1
+  for (int step = 0; step < steps; ++step, source.advance()) {
+#pragma unroll
+    for (int slice = 0; slice < kSlices; ++slice) {
+      if (slice == kSlices - 1) {
+        wait_for_next_stage();
+        writing = reading;
+        reading = reading == (kAsyncStages - 1) * kStageBytes ? 0 : reading + kStageBytes;
+      }
+      fragments[(slice + 1) % 2].load(stages + reading, (slice + 1) % kSlices);
+      if (slice < kSlices - 1) {
+        start_copies(source, stages + writing, slice * kCopies / (kSlices - 1),
+                     (slice + 1) * kCopies / (kSlices - 1), step + kAsyncStages - 1 < steps);
+      }
+      fragments[slice % 2].multiply<Family::ampere, kElement>(sums);
+    }
+  }
+  __syncthreads();
+}
+
+template <Family kFamily, Element kElement, class Output>
+__global__ void __launch_bounds__(kThreads, 1)
+    multiply(const Product product, const Output output) {
+  if constexpr (kIsCompiled<kFamily>) {
+    extern __shared__ uint4 dynamic_shared[];
+    char* const stages = reinterpret_cast<char*>(dynamic_shared);
+    const int row_bytes = product.shape.depth * (kElement == Element::fp32 ? 4 : 2);
+    for (int index = (blockIdx.x + product.rotation) % gridDim.x; index < product.tile_count;
+         index += gridDim.x) {
+      const Tile tile = product.tiles[index];
+      const Source source{product, tile, row_bytes};
+      float sums[kSums] = {};
+      if constexpr (kFamily == Family::ampere) {
+        sum_with_async_copies<kElement>(sums, source, row_bytes / kRowBytes, stages);
+      } else {
+        sum_through_registers<kFamily>(sums, source, row_bytes / kRowBytes, stages);
+      }
+      using Layout = std::conditional_t<kFamily == Family::volta, VoltaLayout<kWarpSide>,
+                                        MmaLayout<kWarpSide>>;
+      deliver<kElement>(output, sums, [&](int pair) {
+        return std::int64_t{tile.row + warp_row() + Layout::row(pair)} * product.shape.columns +
+               tile.column + warp_column() + Layout::column(pair);
+      });
+    }
+  }
+}
+
+template <Family kFamily, Element kElement, class Output>
+Kernel kernel() {
+  return {reinterpret_cast<const void*>(multiply<kFamily, kElement, Output>), kThreads,
+          (kFamily == Family::ampere ? kAsyncStages : 2) * kStageBytes};
+}
+
+}  // namespace warpgauge::gemm::portable

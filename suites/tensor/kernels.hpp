@@ -1,0 +1,15 @@
+// The suite's kernels. The entry is null for a type that a family has no kernel for.
+#pragma once
+
+#include "suites/tensor/gemm/family.hpp"
+#include "suites/tensor/gemm/product.hpp"
+
+namespace warpgauge::tensor_suite {
+
+gemm::Kernel portable_loop(gemm::Family family, gemm::Element element);
+gemm::Kernel portable_product(gemm::Family family, gemm::Element element);
+
+gemm::Kernel hopper_loop(gemm::Element element);
+gemm::Kernel hopper_product(gemm::Element element);
+
+}  // namespace warpgauge::tensor_suite
