@@ -1,0 +1,72 @@
+#include "suites/burn/arena.hpp"
+
+#include <algorithm>
+
+#include "hardware/architectures.hpp"
+#include "suites/tensor/gemm/matrices.hpp"
+
+namespace warpgauge::burn_suite {
+namespace {
+
+/// Fewer could not outvote a wrong word.
+constexpr std::size_t kFewestSlots = 3;
+
+/// What is left is for the driver, for a display, and on an integrated GPU for the host itself.
+std::size_t usable_bytes(const Device& device) {
+  std::size_t free_bytes = 0, total_bytes = 0;
+  require_success(cudaMemGetInfo(&free_bytes, &total_bytes), "cudaMemGetInfo");
+  if (shares_host_memory(device)) return free_bytes / 2;
+  return free_bytes - std::min(free_bytes, std::max<std::size_t>(free_bytes / 16, 768 * kMiB));
+}
+
+}  // namespace
+
+Arena::Arena(const Session& session, gemm::Element element, const gemm::Shape& shape)
+    : result_words_(static_cast<std::size_t>(shape.rows) * shape.columns),
+      a_words_(gemm::bytes_of(element, shape.rows, shape.depth) / 4),
+      slot_words_(a_words_ + gemm::bytes_of(element, shape.columns, shape.depth) / 4) {
+  const std::size_t words = session.is_trial() ? 0 : usable_bytes(session.device()) / 4;
+  allocate(std::max((words - std::min(words, 3 * result_words_)) / slot_words_, kFewestSlots));
+  gemm::fill(a(0), a_words_ * 4, element, gemm::Values::normal, kSeed);
+  gemm::fill(b(0), (slot_words_ - a_words_) * 4, element, gemm::Values::normal, kSeed + 1);
+  for (std::size_t slot = 1; slot < slots_; ++slot) {
+    require_success(cudaMemcpyAsync(a(slot), a(0), slot_words_ * 4, cudaMemcpyDeviceToDevice),
+                    "cudaMemcpyAsync");
+  }
+}
+
+// A quota or fragmentation may allow less than is reported as free.
+void Arena::allocate(std::size_t most_slots) {
+  for (slots_ = most_slots;; slots_ = std::max(slots_ * 7 / 8, kFewestSlots)) {
+    void* memory = nullptr;
+    const cudaError_t status = cudaMalloc(&memory, bytes());
+    if (status != cudaErrorMemoryAllocation) {
+      require_success(status, "cudaMalloc");
+      return words_.reset(static_cast<std::uint32_t*>(memory));
+    }
+    cudaGetLastError();
+    if (slots_ == kFewestSlots) {
+      throw Unsupported{"it needs " + std::to_string(bytes() / kMiB) +
+                        " MiB of free GPU memory; stop other programs on the GPU and run again"};
+    }
+  }
+}
+
+std::uint32_t* Arena::a(std::size_t slot) const {
+  return words_.get() + 3 * result_words_ + slot % slots_ * slot_words_;
+}
+
+float* Arena::results(int copy) const {
+  return reinterpret_cast<float*>(result_copies().words[copy]);
+}
+
+Copies Arena::result_copies() const {
+  std::uint32_t* const first = words_.get();
+  return {{first, first + result_words_, first + 2 * result_words_}, result_words_};
+}
+
+Copies Arena::slot_copies(std::size_t slot) const {
+  return {{a(slot), a(slot + 1), a(slot + 2)}, slot_words_};
+}
+
+}  // namespace warpgauge::burn_suite

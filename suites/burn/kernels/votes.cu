@@ -1,0 +1,67 @@
+#include "suites/burn/checked_output.cuh"
+#include "suites/burn/kernels.hpp"
+
+namespace warpgauge::burn_suite {
+namespace {
+
+constexpr int kBlocks = 2048;
+constexpr int kThreads = 256;
+
+/// Gives all copies the bits that most of them have, and calls `disagreed(index, words, majority)`
+/// for each place at which that was needed.
+template <class Disagreed>
+__device__ void vote(const Copies& copies, Disagreed disagreed) {
+  for (std::size_t index = blockIdx.x * kThreads + threadIdx.x; index < copies.count;
+       index += kBlocks * kThreads) {
+    const std::uint32_t words[3]{copies.words[0][index], copies.words[1][index],
+                                 copies.words[2][index]};
+    if (words[0] == words[1] && words[1] == words[2]) continue;
+    const std::uint32_t majority = (words[0] & words[1]) | (words[2] & (words[0] | words[1]));
+    disagreed(index, words, majority);
+#pragma unroll
+    for (int copy = 0; copy < 3; ++copy) copies.words[copy][index] = majority;
+  }
+}
+
+__global__ void vote_kernel(Copies results, int columns, const std::uint32_t* sm_of_cell,
+                            Tally* tallies, std::uint32_t* doubtful) {
+  const std::size_t cells = results.count / (gemm::kCellSide * gemm::kCellSide);
+  vote(results, [&](std::size_t index, const std::uint32_t* words, std::uint32_t majority) {
+    const auto sm_of = [&](int copy) { return sm_of_cell[copy * cells + cell_of(index, columns)]; };
+    bool proven = false;
+#pragma unroll
+    for (int copy = 0; copy < 3; ++copy) {
+      const int next = (copy + 1) % 3;
+      proven |= words[copy] == words[next] && sm_of(copy) != sm_of(next);
+      if (words[copy] == majority) continue;
+      add_to_tally(tallies[sm_of(copy) % kMostSms],
+                   {1, words[copy] ^ majority, isnan(__uint_as_float(words[copy])) ? 1U : 0U});
+    }
+    if (!proven) atomicAdd(doubtful, 1);
+  });
+}
+
+__global__ void repair_kernel(Copies copies, WrongWords* wrong) {
+  vote(copies, [&](std::size_t index, const std::uint32_t* words, std::uint32_t majority) {
+#pragma unroll
+    for (int copy = 0; copy < 3; ++copy) {
+      if (words[copy] == majority) continue;
+      const std::size_t place = atomicAdd(&wrong->count, 1);
+      if (place < kListedWords)
+        wrong->listed[place] = {copies.words[copy] + index, words[copy] ^ majority};
+    }
+  });
+}
+
+}  // namespace
+
+void vote_on_results(const Copies& results, int columns, const std::uint32_t* sm_of_cell,
+                     Tally* tallies, std::uint32_t* doubtful) {
+  vote_kernel<<<kBlocks, kThreads>>>(results, columns, sm_of_cell, tallies, doubtful);
+}
+
+void repair_by_vote(const Copies& copies, WrongWords* wrong) {
+  repair_kernel<<<kBlocks, kThreads>>>(copies, wrong);
+}
+
+}  // namespace warpgauge::burn_suite
