@@ -1,11 +1,12 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "schema/node.hpp"
+#include "schema/node_notes.hpp"
 
 namespace warpgauge {
 
@@ -19,14 +20,25 @@ struct NumberedGpu {
 struct Inventory {
   std::vector<NumberedGpu> gpus;
   std::string absence;  ///< Why there is none.
+  std::vector<UnreachableGpu> unreachable;
 };
 
-/// Asks the probe in the folder `programs`.
-Inventory probe_gpus(const std::filesystem::path& programs);
+/// Asks the probe in the folder `programs`. A driver that has to wake eight GPUs can take most of a
+/// minute.
+Inventory probe_gpus(const std::filesystem::path& programs,
+                     std::chrono::seconds limit = std::chrono::minutes{2});
 
-/// The GPUs that `--device` names: "all", a comma list of numbers, or by default the first if there is one.
-/// Throws UsageError for one that is not there.
+/// The same, with the GPUs that are ours to use and out of reach. If those keep CUDA from starting,
+/// it sets CUDA_VISIBLE_DEVICES to the others, for this process and its children.
+Inventory probe_node(const std::filesystem::path& programs, std::chrono::seconds limit);
+
+/// The GPUs that `--device` names: "all", a comma list of numbers or UUIDs, or by default the first
+/// if there is one. Throws UsageError for one that is not there.
 std::vector<NumberedGpu> select_gpus(const Inventory& inventory,
                                      const std::optional<std::string>& choice);
+
+/// Only the GPUs that `--device` names. A word that names no working GPU stands for the unreachable
+/// ones that it may mean. Throws UsageError if there is none.
+Inventory narrowed(Inventory inventory, const std::string& choice);
 
 }  // namespace warpgauge

@@ -18,7 +18,7 @@ struct RunRequest {
   std::chrono::seconds stall_limit;
   std::string gpu_absence;  ///< The reason to give for skipping a suite where there is no GPU.
   std::vector<std::string> set_aside;
-  /// Once a suite has hung or the GPU is lost, the other suites are not tried.
+  /// Once a suite or the probe has hung or the GPU is lost, the other suites are not tried.
   bool gives_up_early = false;
 };
 
@@ -30,8 +30,9 @@ struct Target {
 };
 
 /// Runs the suites on each target, all at the same time, showing progress on stderr. Only suites
-/// that measure the link take turns, as GPUs share switches. A run's files are written whole after
-/// each suite. Returns early if the user interrupts.
+/// that measure the link take turns, as GPUs share switches, and a long load starts on all
+/// together. A run's files are written whole after each suite. Returns early if the user
+/// interrupts.
 void measure(const RunRequest& request, std::vector<Target>& targets);
 
 }  // namespace warpgauge

@@ -1,14 +1,18 @@
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
 #include <iostream>
 #include <memory>
 
+#include "analysis/fleet_runs.hpp"
 #include "cli/warpgauge/commands.hpp"
 #include "cli/warpgauge/inputs.hpp"
 #include "cli/warpgauge/measuring.hpp"
 #include "harness/destination.hpp"
 #include "harness/interrupt.hpp"
+#include "harness/run_writer.hpp"
 #include "report/json_output.hpp"
+#include "report/prometheus.hpp"
 #include "report/verdict_view.hpp"
 #include "site/site.hpp"
 #include "support/files.hpp"
@@ -36,7 +40,7 @@ struct Flags : MeasuringFlags {
 
 struct Answer {
   std::vector<CheckedRun> runs;
-  std::optional<std::string> absence;  ///< Why there is no run.
+  std::optional<std::string> absence;  ///< Why no GPU was measured.
 };
 
 Strictness strictness_of(const Flags& flags) {
@@ -70,6 +74,17 @@ CheckedRun check_file(const fs::path& file, const fs::path& peers, const Flags& 
   return run;
 }
 
+/// The GPUs that an earlier `check --out` into this folder could not reach.
+void add_noted_gpus(const fs::path& folder, std::vector<CheckedRun>& runs) {
+  std::vector<UnreadableFile> damaged;
+  for (const auto& [file, notes] : read_notes(folder, damaged)) {
+    for (const NodeNote& note : notes)
+      std::ranges::move(unreachable_runs(note, file), std::back_inserter(runs));
+  }
+  for (const auto& [file, message] : damaged)
+    std::cerr << "warning: " << printable(message) << '\n';
+}
+
 Answer check_files(const fs::path& peers, const Flags& flags) {
   if (flags.device || flags.burn || flags.out) {
     throw UsageError{
@@ -78,25 +93,50 @@ Answer check_files(const fs::path& peers, const Flags& flags) {
   Answer answer;
   for (const fs::path& file : runs_in(flags.paths))
     answer.runs.push_back(check_file(file, peers, flags));
+  for (const std::string& path : flags.paths) {
+    if (is_folder(path)) add_noted_gpus(path, answer.runs);
+  }
   if (answer.runs.empty())
     answer.absence = "There is no run to judge in " + joined(flags.paths, ", ") + ".";
+  return answer;
+}
+
+/// The verdict on what cannot be measured. With `--out` it is saved too, for `fleet report`.
+Answer answer_for_unmeasured(const Inventory& inventory, const Flags& flags) {
+  Answer answer;
+  if (inventory.gpus.empty() && inventory.unreachable.empty())
+    answer.absence = "There is no GPU to check: " + inventory.absence + ".";
+  if (!answer.absence && inventory.unreachable.empty()) return answer;
+  NodeNote note{.node = node_name(),
+                .asked_at = time_text(now()),
+                .problem = answer.absence,
+                .unreachable = inventory.unreachable};
+  if (const char* const job = std::getenv("SLURM_JOB_ID")) note.job_id = job;
+  fs::path file;
+  if (flags.out) {
+    file = fs::path{*flags.out} /
+           (slugified(note.node + " " + note.asked_at) + std::string{kNotesEnding});
+    write_file_atomically(file, notes_text({note}));
+  }
+  answer.runs = unreachable_runs(note, file);
   return answer;
 }
 
 Answer measure_and_check(const fs::path& peers, const Flags& flags) {
   RunRequest request = request_for(suites_for_check(), flags);
   request.gives_up_early = true;
-  const Inventory inventory = probe_gpus(request.programs);
-  const std::vector<NumberedGpu> gpus = select_gpus(inventory, flags.device.value_or("all"));
-  if (gpus.empty()) return {.absence = "There is no GPU to check: " + inventory.absence + "."};
+  const Inventory inventory =
+      narrowed(probe_node(request.programs, request.stall_limit), flags.device.value_or("all"));
+  const std::vector<NumberedGpu>& gpus = inventory.gpus;
   if (flags.out) create_folder(*flags.out);
+  Answer answer = answer_for_unmeasured(inventory, flags);
+  if (gpus.empty()) return answer;
   std::vector<Target> targets;
   for (const NumberedGpu& gpu : gpus) {
     targets.push_back(
         {gpu, claim_destination(flags.out, gpu, gpus.size() > 1, time_text(now(), "%F"))});
   }
   measure(request, targets);
-  Answer answer;
   for (const Target& target : targets) {
     if (!target.saved) continue;
     std::cerr << "Saved as " << printable(target.results_path.string()) << '\n';
@@ -114,9 +154,20 @@ Answer measure_and_check(const fs::path& peers, const Flags& flags) {
   return answer;
 }
 
-Document document_of(const Answer& answer, bool identify) {
+/// An unreachable GPU has neither a number nor a run, by which the others would be labelled.
+std::vector<CheckedRun> with_labels(std::vector<CheckedRun> runs, bool are_of_this_node) {
+  for (CheckedRun& run : runs) {
+    if (!run.node || (run.node->index && !are_of_this_node)) continue;
+    run.file = (are_of_this_node ? "GPU " : run.node->node + " GPU ") + number_of(*run.node);
+  }
+  return runs;
+}
+
+Document document_of(const Answer& answer, const Flags& flags) {
+  const bool identify = flags.identify;
   if (answer.absence) return assessment_document({.reason = *answer.absence});
-  if (answer.runs.size() > 1) return checked_runs_document(answer.runs, identify);
+  if (answer.runs.size() > 1)
+    return checked_runs_document(with_labels(answer.runs, flags.paths.empty()), identify);
   const CheckedRun& run = answer.runs.front();
   return assessment_document(run.assessment, identify ? run.node : std::nullopt);
 }
@@ -127,8 +178,12 @@ std::string text_of(const Answer& answer, const std::string& format, const Flags
     return of_one_file ? checked_run_json(answer.runs.front(), flags.identify)
                        : checked_runs_json(answer.runs, flags.identify, answer.absence);
   }
+  if (format == "prometheus") {
+    if (answer.absence) std::cerr << printable(*answer.absence) << '\n';
+    return prometheus_text(fleet_of(answer.runs), flags.identify);
+  }
   if (of_one_file && answer.runs.front().error) return "";  // Its errors are on stderr.
-  const Document document = document_of(answer, flags.identify);
+  const Document document = document_of(answer, flags);
   if (format == "html")
     return site::plain_page("Verdict", document, name_of(worst_verdict(answer.runs)));
   return format == "markdown" ? document_markdown(document) : document_text(document);
@@ -190,7 +245,7 @@ Command check_command() {
       .parameters = with_measuring_parameters(
           {{"FILE", "Results files, or folders of them, to judge in place of measuring",
             &flags->paths},
-           {"--device", "A GPU's number, a comma list of them, or all (the default)",
+           {"--device", "A GPU's number or UUID, a comma list of them, or all (the default)",
             &flags->device},
            {"--out", "The folder to save the runs in; by default, this one", &flags->out},
            results_parameter(&flags->results),
@@ -206,7 +261,7 @@ Command check_command() {
             "The form of the verdict; text by default",
             &flags->format,
             false,
-            {"text", "markdown", "html", "json"}},
+            {"text", "markdown", "html", "json", "prometheus"}},
            {"--json", "The same as --format json", &flags->json},
            identify_parameter(&flags->identify)},
           *flags),

@@ -5,17 +5,14 @@
 #include "support/digest.hpp"
 
 namespace warpgauge {
-namespace {
 
-std::string uuid_of(int index) {
+std::string cuda_uuid(int index) {
   cudaDeviceProp properties{};
   require_success(cudaGetDeviceProperties(&properties, index), "cudaGetDeviceProperties");
   std::string text = to_hex({properties.uuid.bytes, sizeof properties.uuid.bytes});
   for (const std::size_t position : {20, 16, 12, 8}) text.insert(position, 1, '-');
   return text;
 }
-
-}  // namespace
 
 std::vector<CudaGpu> cuda_gpus() {
   int count = 0;
@@ -27,7 +24,7 @@ std::vector<CudaGpu> cuda_gpus() {
     Gpu gpu{query_device(index)};
     gpu.cuda_version = cuda_version_text(driver_version);
     gpu.coherent_link = device_attribute(cudaDevAttrHostNativeAtomicSupported, index) != 0;
-    gpus.push_back({gpu, uuid_of(index)});
+    gpus.push_back({gpu, cuda_uuid(index)});
   }
   return gpus;
 }

@@ -17,4 +17,7 @@ struct CudaGpu {
 /// with the reason, if there is none.
 std::vector<CudaGpu> cuda_gpus();
 
+/// Of one GPU, asking no other.
+std::string cuda_uuid(int index);
+
 }  // namespace warpgauge

@@ -1,5 +1,6 @@
 // What a build without nvml.h has in place of NVML: all that only NVML knows stays unknown.
 #include "harness/probe/nvml.hpp"
+#include "harness/probe/unreachable.hpp"
 
 namespace warpgauge {
 
@@ -14,6 +15,10 @@ GpuReading Nvml::read_conditions() const {
 }
 
 GpuReading Nvml::read_health() const {
+  return {};
+}
+
+DriverCount count_with_nvml(const char*) {
   return {};
 }
 

@@ -1,6 +1,7 @@
 // What a build without the site's packages has in its place.
 #include "site/site.hpp"
 
+#include "site/fleet_page.hpp"
 #include "support/error.hpp"
 
 namespace warpgauge::site {
@@ -18,6 +19,10 @@ std::string run_page(const Results&, const Document&, std::string_view) {
 }
 
 std::string plain_page(const std::string&, const Document&, std::string_view) {
+  throw Error{kAbsent};
+}
+
+std::string fleet_page(const Fleet&) {
   throw Error{kAbsent};
 }
 
