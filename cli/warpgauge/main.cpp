@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
            {
                check_command(),
                run_command(),
+               fleet_command(),
                info_command(),
                derive_command(),
                validate_command(),

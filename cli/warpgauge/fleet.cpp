@@ -1,0 +1,197 @@
+#include <iostream>
+#include <memory>
+
+#include "cli/warpgauge/commands.hpp"
+#include "cli/warpgauge/inputs.hpp"
+#include "cli/warpgauge/measuring.hpp"
+#include "fleet/kubernetes.hpp"
+#include "fleet/slurm_pass.hpp"
+#include "harness/programs.hpp"
+#include "report/fleet_data.hpp"
+#include "report/fleet_view.hpp"
+#include "report/prometheus.hpp"
+#include "site/fleet_page.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "support/time.hpp"
+
+namespace warpgauge::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct ReportFlags {
+  std::string folder;
+  std::optional<std::string> results, format;
+  int nodes = 0, gpus = 0;
+  bool strict = false;
+  bool json = false;
+};
+
+struct SlurmFlags : ReportFlags {
+  std::optional<std::string> burn, bin_dir;
+  std::vector<std::string> sbatch_options;
+};
+
+struct KubernetesFlags {
+  std::string image, claim;
+  std::optional<std::string> name, burn;
+  std::vector<std::string> selectors;
+  int nodes = 0, gpus = 0;
+  bool report = false;
+};
+
+std::vector<Parameter> with_report_parameters(std::vector<Parameter> own, ReportFlags& flags) {
+  own.insert(own.end(), {results_parameter(&flags.results),
+                         {"--strict", "Fail a GPU on any remark about its hardware", &flags.strict},
+                         {"--format",
+                          "The form of the report; text by default",
+                          &flags.format,
+                          false,
+                          {"text", "markdown", "csv", "html", "json", "prometheus"}},
+                         {"--json", "The same as --format json", &flags.json}});
+  return own;
+}
+
+/// 0 for no burn. A wrong one is refused here, and not later by every node.
+std::int64_t burn_seconds(const std::optional<std::string>& burn) {
+  if (!burn) return 0;
+  std::vector<SuiteChoice> suites;
+  add_burn(suites, *burn);
+  if (suites.empty()) throw UsageError{"this build has no suite for --burn"};
+  return duration_of(suites.front());
+}
+
+FleetOptions options_of(const ReportFlags& flags) {
+  if (flags.nodes < 0 || flags.gpus < 0)
+    throw UsageError{"--nodes and --gpus take a number from 1 up"};
+  FleetOptions options{.peers = results_directory(flags.results), .strictness = {flags.strict}};
+  if (flags.nodes > 0) options.expected_nodes = flags.nodes;
+  if (flags.gpus > 0) options.expected_gpus = flags.gpus;
+  return options;
+}
+
+std::string text_of(const Fleet& fleet, const std::string& format) {
+  if (format == "json") return fleet_json(fleet);
+  if (format == "csv") return fleet_csv(fleet);
+  if (format == "html") return site::fleet_page(fleet);
+  if (format == "prometheus") return prometheus_text(fleet, /*identify=*/true);
+  const Document document = fleet_document(fleet);
+  return format == "markdown" ? document_markdown(document) : document_text(document);
+}
+
+Exit report(const ReportFlags& flags) {
+  const std::string format = chosen_format(flags.format, flags.json);
+  if (!is_folder(flags.folder))
+    throw Error{"there is no folder " + flags.folder + "; name the one that holds the nodes' runs"};
+  const Fleet fleet = survey_fleet(flags.folder, options_of(flags));
+  print_warnings(fleet.warnings);
+  if (fleet.gpus.empty()) std::cerr << printable(flags.folder) << " holds no valid run of a GPU\n";
+  std::cout << text_of(fleet, format);
+  return fleet.needs_look() ? Exit::failed : Exit::fine;
+}
+
+Exit slurm(const SlurmFlags& flags) {
+  // Whatever would spoil the report is refused before the cluster works for it.
+  chosen_format(flags.format, flags.json);
+  options_of(flags);
+  if (flags.folder.empty()) throw UsageError{"--out takes a folder that all nodes share"};
+  fleet::SlurmPass pass{
+      .out = fs::absolute(flags.folder),
+      .check_command = {fs::read_symlink("/proc/self/exe"), "check", "--exit-codes", "slurm"},
+      .burn_s = burn_seconds(flags.burn),
+      .sbatch_options = flags.sbatch_options};
+  std::vector<std::string>& check = pass.check_command;
+  if (flags.burn) check.insert(check.end(), {"--burn", *flags.burn});
+  if (flags.bin_dir) check.insert(check.end(), {"--bin-dir", programs_directory(flags.bin_dir)});
+  if (!fleet::run_slurm_pass(pass)) {
+    std::cerr << "For what had arrived until then: warpgauge fleet report "
+              << printable(flags.folder) << '\n';
+    return Exit::failed;
+  }
+  std::cerr << '\n';
+  return report(flags);
+}
+
+Exit kubernetes(const KubernetesFlags& flags) {
+  if (flags.report && !flags.name) throw UsageError{"--report needs the --name of the pass"};
+  const fleet::KubernetesPass pass{
+      .name = flags.name.value_or(time_text(now(), "warpgauge-%Y%m%d-%H%M%S")),
+      .image = flags.image,
+      .claim = flags.claim,
+      .nodes = flags.nodes,
+      .gpus = flags.gpus,
+      .burn_s = burn_seconds(flags.burn),
+      .selectors = flags.selectors};
+  std::cout << (flags.report ? fleet::report_manifest(pass) : fleet::check_manifest(pass));
+  return Exit::fine;
+}
+
+Parameter burn_parameter(std::optional<std::string>* burn) {
+  return {"--burn", "Also hold all GPUs at full load for this long, such as 10m", burn};
+}
+
+Command slurm_command() {
+  const auto flags = std::make_shared<SlurmFlags>();
+  return {
+      .name = "slurm",
+      .summary = "Check the nodes of a Slurm cluster, wait, and print the report",
+      .details =
+          "It checks all nodes with GPUs in the partition, or those that the options for sbatch\n"
+          "name. Ctrl-C cancels the job. The exit code is 1 if anything needs a look.",
+      .example = "warpgauge fleet slurm --out /shared/accept --burn 10m -- --partition=gpu",
+      .parameters = with_report_parameters(
+          {{"--out", "The folder for the runs, which all nodes must share", &flags->folder, true},
+           burn_parameter(&flags->burn),
+           {"--bin-dir", "The folder of the suites' programs", &flags->bin_dir},
+           {"OPTIONS", "After --, options for sbatch", &flags->sbatch_options}},
+          *flags),
+      .run = [flags] { return slurm(*flags); }};
+}
+
+Command kubernetes_command() {
+  const auto flags = std::make_shared<KubernetesFlags>();
+  return {
+      .name = "kubernetes",
+      .summary = "Print the manifest of a job that checks the nodes of a Kubernetes cluster",
+      .example =
+          "warpgauge fleet kubernetes --image IMAGE --claim runs --nodes 8 --gpus 8 | kubectl "
+          "apply -f -",
+      .parameters = {{"--image", "The container image of warpgauge", &flags->image, true},
+                     {"--claim", "A volume claim that all nodes can write to", &flags->claim, true},
+                     {"--nodes", "How many nodes to check", &flags->nodes, true},
+                     {"--gpus", "How many GPUs each node has", &flags->gpus, true},
+                     burn_parameter(&flags->burn),
+                     {"--selector", "Only nodes with this LABEL=VALUE", &flags->selectors},
+                     {"--name", "Of the job and its folder; by default it has the time in it",
+                      &flags->name},
+                     {"--report", "Print instead a job whose log is the report of that pass",
+                      &flags->report}},
+      .run = [flags] { return kubernetes(*flags); }};
+}
+
+Command fleet_report_command() {
+  const auto flags = std::make_shared<ReportFlags>();
+  return {
+      .name = "report",
+      .summary = "Judge a folder of runs, and find the GPUs that are slower than their siblings",
+      .details = "The exit code is 1 if anything needs a look.",
+      .example = "warpgauge fleet report /shared/accept --format html > fleet.html",
+      .parameters = with_report_parameters(
+          {{"DIR", "The folder of the runs, at any depth", &flags->folder, true},
+           {"--nodes", "How many nodes there should be", &flags->nodes},
+           {"--gpus", "How many GPUs each node should have", &flags->gpus}},
+          *flags),
+      .run = [flags] { return report(*flags); }};
+}
+
+}  // namespace
+
+Command fleet_command() {
+  return {.name = "fleet",
+          .summary = "Check a whole cluster, on Slurm or Kubernetes, and find the odd ones out",
+          .example = "warpgauge fleet slurm --out /shared/accept -- --partition=gpu",
+          .commands = {slurm_command(), kubernetes_command(), fleet_report_command()}};
+}
+
+}  // namespace warpgauge::cli

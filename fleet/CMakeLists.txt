@@ -1,0 +1,1 @@
+warpgauge_library(fleet PUBLIC warpgauge_harness)

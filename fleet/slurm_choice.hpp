@@ -1,0 +1,22 @@
+// Which nodes the user's options for sbatch mean.
+#pragma once
+
+#include "fleet/slurm_client.hpp"
+
+namespace warpgauge::fleet {
+
+struct SlurmChoice {
+  Names options;  ///< The user's, without those that name or count the nodes.
+  /// The nodes to check, those that are down too. If `count` is set, those that Slurm may pick
+  /// from.
+  Names nodes;
+  std::optional<std::string> count;  ///< The value of `--nodes`, if Slurm is to pick that many.
+  bool asks_for_gpus = false;
+  std::optional<std::int64_t> gpus_per_node;  ///< If the options say.
+};
+
+/// The nodes of `--nodelist`, or else those with GPUs in the reservation or partition. Throws
+/// UsageError.
+SlurmChoice choose_nodes(const Names& sbatch_options, const SlurmNodes& cluster);
+
+}  // namespace warpgauge::fleet

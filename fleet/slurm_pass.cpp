@@ -1,0 +1,297 @@
+#include "fleet/slurm_pass.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <iostream>
+#include <set>
+#include <thread>
+
+#include "fleet/slurm_choice.hpp"
+#include "harness/interrupt.hpp"
+#include "schema/node_notes.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/numbers.hpp"
+#include "support/text.hpp"
+#include "support/time.hpp"
+
+namespace warpgauge::fleet {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+/// Beyond the burn. It outlasts the five minutes that Slurm gives a silent node by default.
+constexpr std::int64_t kTimeLimitMinutes = 10;
+
+// All that the user typed arrives as arguments, so none of it is ever read by the shell.
+constexpr std::string_view kJobScript = R"(#!/bin/sh
+# Written by `warpgauge fleet slurm`. Its arguments are the folder for the runs, and the check.
+out=$1
+shift
+unset WARPGAUGE_NODE SLURM_GPUS SLURM_NTASKS SLURM_NPROCS
+# Each node gets a step of its own, since one dead node would keep a shared step from starting.
+for node in $(scontrol show hostnames "$SLURM_JOB_NODELIST"); do
+  (
+    srun --nodes=1 --ntasks=1 --nodelist="$node" --cpu-bind=none --export=ALL \
+      "$@" --out "$out/$node" </dev/null >"$out/slurm/$SLURM_JOB_ID-$node.log" 2>&1
+    echo $? >"$out/slurm/$SLURM_JOB_ID-$node.exit"
+  ) &
+done
+wait
+)";
+
+bool is_over(const SlurmJob& job) {
+  constexpr std::array kEnds{"",          "COMPLETED", "FAILED",   "CANCELLED",     "TIMEOUT",
+                             "NODE_FAIL", "BOOT_FAIL", "DEADLINE", "OUT_OF_MEMORY", "PREEMPTED"};
+  return std::ranges::count(kEnds, job.state) > 0;
+}
+
+/// Short at first, and longer for a job that takes long, to spare the controller.
+void pause_after(Clock::duration waited) {
+  const Clock::time_point until =
+      Clock::now() + std::clamp<Clock::duration>(waited / 10, 500ms, 15s);
+  while (!interrupted() && Clock::now() < until) std::this_thread::sleep_for(50ms);
+}
+
+/// Slurm's first complaint is the cause; its later ones follow from that.
+std::string complaint_in(const fs::path& log) {
+  constexpr std::size_t kMostLogBytes = 1 << 20, kLongestComplaint = 300;
+  if (!fs::exists(log)) return "";
+  const Names lines = split(trimmed(read_file(log, kMostLogBytes)), '\n');
+  const auto error = std::ranges::find_if(
+      lines, [](const std::string& line) { return line.find("error:") != std::string::npos; });
+  return error == lines.end() ? "" : " (" + error->substr(0, kLongestComplaint) + ")";
+}
+
+/// One pass over the nodes. It takes a second job only if a node's death ended or blocked the
+/// first.
+class Pass {
+ public:
+  explicit Pass(const SlurmPass& pass)
+      : pass_(pass),
+        folder_(pass.out / "slurm"),
+        cluster_(list_nodes()),
+        choice_(choose_nodes(pass.sbatch_options, cluster_)) {
+    create_folder(folder_);
+    write_file_atomically(folder_ / "job.sh", kJobScript);
+    if (!choice_.count) ask(choice_.nodes);
+  }
+
+  bool run() {
+    drop_nodes_that([](const SlurmNode& node) { return !node.takes_jobs(); },
+                    "It could not be checked");
+    while ((!waiting_.empty() || choice_.count) && !interrupted()) {
+      submit();
+      try {
+        follow();
+      } catch (const std::exception&) {
+        cancel_job(job_id_);
+        throw;
+      }
+    }
+    save_notes();
+    return !interrupted();
+  }
+
+ private:
+  void ask(const Names& nodes) {
+    for (const std::string& name : nodes) {
+      const bool may_get_fewer = choice_.asks_for_gpus || !cluster_.contains(name);
+      notes_[name] = {.node = name,
+                      .asked_at = time_text(started_at_),
+                      .expected_gpus = may_get_fewer
+                                           ? choice_.gpus_per_node.value_or(1)
+                                           : std::max<std::int64_t>(1, cluster_[name].gpus)};
+      waiting_.insert(name);
+    }
+    choice_.count.reset();
+  }
+
+  /// The note's problem is only shown if the node's runs turn out to be too few.
+  void settle(const std::string& node, std::optional<std::string> problem) {
+    notes_[node].problem = std::move(problem);
+    waiting_.erase(node);
+  }
+
+  void settle_the_rest(const std::string& problem) {
+    for (const std::string& node : std::set{waiting_}) settle(node, problem);
+  }
+
+  /// True if there was any.
+  bool drop_nodes_that(bool (*is_unusable)(const SlurmNode&), std::string_view what_happened) {
+    const std::size_t before = waiting_.size();
+    for (const std::string& name : std::set{waiting_}) {
+      const SlurmNode& node = cluster_[name];
+      if (!is_unusable(node)) continue;
+      const std::string problem =
+          fmt::format("{}: its state in Slurm is {}{}.", what_happened, node.state,
+                      node.reason.empty() ? "" : " (" + node.reason + ")");
+      say(name + ": " + problem);
+      settle(name, problem);
+    }
+    return waiting_.size() < before;
+  }
+
+  /// An exclusive job gets all GPUs of its nodes, however few it asks for.
+  [[nodiscard]] std::int64_t gpus_to_ask_for() const {
+    if (choice_.asks_for_gpus) return 0;
+    const Names nodes = choice_.count ? choice_.nodes : Names(waiting_.begin(), waiting_.end());
+    const auto gpus_of = [this](const std::string& name) { return cluster_.at(name).gpus; };
+    return gpus_of(std::ranges::min(nodes, {}, gpus_of));
+  }
+
+  void submit() {
+    Names arguments{"--job-name=warpgauge",
+                    "--exclusive",
+                    "--no-kill",
+                    "--no-requeue",
+                    fmt::format("--time={}", kTimeLimitMinutes + (pass_.burn_s + 59) / 60),
+                    "--chdir=" + folder_.string(),
+                    "--output=%j.log"};
+    if (const std::int64_t gpus = gpus_to_ask_for(); gpus > 0)
+      arguments.push_back(fmt::format("--gres=gpu:{}", gpus));
+    arguments.insert(arguments.end(), choice_.options.begin(), choice_.options.end());
+    arguments.push_back("--nodes=" + choice_.count.value_or(std::to_string(waiting_.size())));
+    if (!choice_.count)
+      arguments.push_back("--nodelist=" + joined({waiting_.begin(), waiting_.end()}, ","));
+    arguments.insert(arguments.end(), {"--ntasks-per-node=1", folder_ / "job.sh", pass_.out});
+    arguments.insert(arguments.end(), pass_.check_command.begin(), pass_.check_command.end());
+    job_id_ = submit_job(arguments);
+    say("Submitted job " + job_id_ + ". Ctrl-C cancels it.");
+  }
+
+  /// So that the folder tells what is missing even if this program is killed.
+  void note_the_job() {
+    bool is_new = false;
+    for (const std::string& node : waiting_) {
+      is_new = std::exchange(notes_[node].job_id, job_id_) != job_id_ || is_new;
+      notes_[node].problem =
+          "Its job, " + job_id_ + ", was not followed to its end; squeue tells if it still runs.";
+    }
+    if (is_new) save_notes();
+  }
+
+  /// The folder is listed, since a network file system may go on denying a file that it once
+  /// lacked.
+  void collect_finished_nodes() {
+    const std::string prefix = job_id_ + "-";
+    for (const fs::path& file : files_below(folder_)) {
+      const std::string stem = file.stem().string();
+      if (file.extension() != ".exit" || !stem.starts_with(prefix)) continue;
+      const std::string node = stem.substr(prefix.size());
+      if (!waiting_.contains(node)) continue;
+      const std::optional<std::int64_t> code = parse_integer(trimmed(read_file(file, 16)));
+      if (!code) continue;  // It is still being written.
+      const std::string log = "slurm/" + stem + ".log";
+      settle(node, fmt::format("Its check ended with exit code {}{}; see {}.", *code,
+                               *code == 0 ? "" : complaint_in(pass_.out / log), log));
+    }
+  }
+
+  /// Empty while Slurm does not answer, as when its controller restarts.
+  std::optional<SlurmJob> look() {
+    try {
+      SlurmJob job = look_up_job(job_id_);
+      for (auto& [name, node] : list_nodes()) cluster_[name] = std::move(node);
+      if (choice_.count && !job.nodes.empty()) ask(expand_nodes(job.nodes));
+      return job;
+    } catch (const Error& error) {
+      say(std::string{"Still waiting, though "} + error.what());
+      return std::nullopt;
+    }
+  }
+
+  void follow() {
+    // A node that hangs in its driver keeps a job "completing" for minutes, with nothing to come.
+    constexpr auto kCompletingLimit = 60s;
+    const Clock::time_point start = Clock::now();
+    Clock::time_point last_active = start;
+    bool lost_a_node = false;
+    for (; !interrupted(); pause_after(Clock::now() - start)) {
+      const std::optional<SlurmJob> job = look();
+      if (!job) continue;
+      note_the_job();
+      if (job->state == "PENDING") {
+        say("Job " + job_id_ + " waits for its nodes" +
+            (job->reason == "None" ? "" : ": " + job->reason));
+        if (drop_nodes_that([](const SlurmNode& node) { return !node.takes_jobs(); },
+                            "It could not be checked"))
+          return cancel_job(job_id_);
+        last_active = Clock::now();
+        continue;
+      }
+      lost_a_node = drop_nodes_that([](const SlurmNode& node) { return node.is_down(); },
+                                    "It went down during the check") ||
+                    lost_a_node;
+      if (job->state == "TIMEOUT" || job->reason == "TimeLimit")
+        return settle_the_rest("It had not finished when job " + job_id_ +
+                               " reached its time limit.");
+      collect_finished_nodes();
+      if (!notes_.empty())
+        say(fmt::format("{} of {} done", notes_.size() - waiting_.size(),
+                        count_text(std::ssize(notes_), "node")));
+      if (job->state != "COMPLETING") last_active = Clock::now();
+      if (is_over(*job) || Clock::now() - last_active > kCompletingLimit)
+        return end_job(*job, lost_a_node);
+      if (!waiting_.empty() || choice_.count) continue;
+      // The step of a dead node may linger.
+      if (lost_a_node) cancel_job(job_id_);
+      return;
+    }
+    cancel_job(job_id_);
+    say("Cancelled job " + job_id_ + ".");
+    settle_the_rest("Its job, " + job_id_ + ", was cancelled.");
+  }
+
+  /// The death of the node that runs the job's script ends the whole job, so the rest get another.
+  void end_job(const SlurmJob& job, bool lost_a_node) {
+    const std::string state = job.state.empty() ? "unknown" : job.state;
+    if (choice_.count)
+      throw Error{"job " + job_id_ + " ended as " + state + " before it had any nodes"};
+    if (lost_a_node && state != "CANCELLED") return;
+    const std::string log = "slurm/" + job_id_ + ".log";
+    std::string problem = "Job " + job_id_ + " ended as " + state + " without an answer from it";
+    if (fs::exists(pass_.out / log)) {
+      problem += complaint_in(pass_.out / log) + "; see " + log;
+    } else if (state == "FAILED" || state == "COMPLETED") {
+      problem += ". The job left no log either: check that all nodes share the folder of --out";
+    }
+    settle_the_rest(problem + ".");
+  }
+
+  void save_notes() const {
+    std::vector<NodeNote> notes;
+    notes.reserve(notes_.size());
+    for (const auto& [name, note] : notes_) notes.push_back(note);
+    write_file_atomically(folder_ / time_text(started_at_, "%Y%m%dT%H%M%SZ").append(kNotesEnding),
+                          notes_text(notes));
+  }
+
+  /// Once, however often it holds.
+  void say(const std::string& text) {
+    if (std::exchange(last_said_, text) != text) std::cerr << printable(text) << '\n';
+  }
+
+  const SlurmPass& pass_;
+  fs::path folder_;
+  UnixTime started_at_ = now();
+  SlurmNodes cluster_;
+  SlurmChoice choice_;
+  std::map<std::string, NodeNote> notes_;
+  std::set<std::string> waiting_;  ///< The nodes whose fate is open.
+  std::string job_id_, last_said_;
+};
+
+}  // namespace
+
+bool run_slurm_pass(const SlurmPass& pass) {
+  Pass state{pass};
+  const InterruptGuard guard;
+  return state.run();
+}
+
+}  // namespace warpgauge::fleet
