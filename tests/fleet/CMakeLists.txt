@@ -1,0 +1,8 @@
+if(NOT WARPGAUGE_NVML_HEADERS)
+  return()
+endif()
+add_library(fake-nvml-list MODULE fake_nvml_list.cpp)
+target_include_directories(fake-nvml-list SYSTEM PRIVATE ${WARPGAUGE_NVML_HEADERS})
+warpgauge_unit_tests(warpgauge_harness warpgauge_nvml)
+add_dependencies(test-fleet fake-nvml-list)
+target_compile_definitions(test-fleet PRIVATE FAKE_NVML="$<TARGET_FILE:fake-nvml-list>")

@@ -1,0 +1,86 @@
+"""A real Slurm of three nodes on this machine, for scripts/test-fleet."""
+
+import os
+import subprocess
+import time
+
+GPUS = {"n1": 2, "n2": 2, "n3": 3}
+
+CONFIGURATION = """
+ClusterName=test
+SlurmctldHost=localhost(127.0.0.1)
+SlurmctldPort=16817
+CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
+SlurmUser=root
+AuthType=auth/none
+CredType=cred/none
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MpiDefault=none
+MailProg=/bin/true
+SelectType=select/cons_tres
+GresTypes=gpu
+SlurmdParameters=config_overrides
+SchedulerParameters=batch_sched_delay=0,sched_interval=1
+ReturnToService=2
+SlurmdTimeout=20
+KillWait=2
+StateSaveLocation={folder}/state
+SlurmdSpoolDir={folder}/spool-%n
+SlurmctldPidFile={folder}/slurmctld.pid
+SlurmdPidFile={folder}/%n.pid
+SlurmctldLogFile={folder}/slurmctld.log
+SlurmdLogFile={folder}/%n.log
+{nodes}
+PartitionName=gpu Nodes=n[1-3] Default=YES
+{more}
+"""
+
+
+def eventually(condition, limit_s=120):
+    deadline = time.monotonic() + limit_s
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+    return value
+
+
+class SlurmCluster:
+    def __init__(self, folder, more=""):
+        folder.mkdir()
+        for number in range(max(GPUS.values())):
+            (folder / f"gpu{number}").symlink_to("/dev/null")
+        (folder / "gres.conf").write_text("".join(
+            f"NodeName={node} Name=gpu File={folder}/gpu[0-{count - 1}]\n"
+            for node, count in GPUS.items()))
+        nodes = "\n".join(f"NodeName={node} NodeHostname={node} NodeAddr=127.0.0.1 CPUs=2 "
+                          f"Port=1700{node[1]} Gres=gpu:{count}" for node, count in GPUS.items())
+        (folder / "slurm.conf").write_text(
+            CONFIGURATION.format(folder=folder, nodes=nodes, more=more))
+        self.env = {"SLURM_CONF": str(folder / "slurm.conf")}
+        self.daemons = {"controller": self.start("slurmctld", "-D", "-i")}
+        for node in GPUS:
+            self.daemons[node] = self.start("slurmd", "-D", "-N", node)
+
+    def start(self, *command):
+        """With process ids of its own, so that all that it has started dies with it."""
+        return subprocess.Popen(
+            ["unshare", "--pid", "--mount-proc", "--kill-child", "sh", "-c", '"$@"; exit', "sh",
+             *command],
+            env={**os.environ, **self.env}, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def __enter__(self):
+        eventually(lambda: self.ask("sinfo", "-hN", "-o%T").split() == ["idle"] * 3)
+        return self
+
+    def __exit__(self, *_):
+        for name in self.daemons:
+            self.power_off(name)
+
+    def power_off(self, name):
+        self.daemons[name].kill()
+        self.daemons[name].wait()
+
+    def ask(self, *command):
+        return subprocess.run(command, env={**os.environ, **self.env}, text=True,
+                              capture_output=True).stdout.strip()
