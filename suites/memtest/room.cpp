@@ -8,12 +8,6 @@
 namespace warpgauge::memtest_suite {
 namespace {
 
-bool is_server_card(const Device& device) {
-  const Model* const model = find_model(device);
-  return model != nullptr ? model->server
-                          : nearest_architecture(device).market == Market::data_centre;
-}
-
 std::int64_t room_bytes(const Device& device, bool has_watchdog) {
   // The host's programs need the same memory, and the kernel kills one when it runs out.
   if (shares_host_memory(device)) return device.memory_bytes;
