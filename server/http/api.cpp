@@ -182,6 +182,7 @@ Reply redeem(const Api& api, Request& request) {
 }
 
 Reply upload(const Api& api, Request& request) {
+  const auto pause = api.published.pause_indexing();
   Json files = object_in(request, {"results", "log"});
   const AcceptedUpload accepted =
       accept_upload(api.store, api.published, request.bearer, caller_of(api, request),

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <thread>
 #include <utility>
 
 #include "analysis/load.hpp"
 #include "hardware/identity.hpp"
 #include "schema/finding.hpp"
 #include "server/log.hpp"
+#include "support/files.hpp"
 #include "validator/run_files.hpp"
 
 namespace warpgauge::server {
@@ -66,7 +68,8 @@ std::optional<std::string> PublishedRuns::find(const Results& results) {
   if (!folder_) return std::nullopt;
   const std::lock_guard lock{find_mutex_};
   const std::string own_slug = slug_of(results.gpu.value());
-  index(find_runs_of_gpus(*folder_, [&](const std::string& slug) { return slug == own_slug; }));
+  index(find_runs_of_gpus(*folder_, [&](const std::string& slug) { return slug == own_slug; }),
+        [] { return true; });
 
   Transaction transaction{store_, Transaction::read};
   for (const std::string& digest : sample_digests_of(results)) {
@@ -90,20 +93,34 @@ bool PublishedRuns::has(const std::string& gpu_slug, const std::string& id) cons
 
 void PublishedRuns::index_all(const std::stop_token& stop) {
   if (!folder_) return;
-  std::set<std::string> versions{version_of(*folder_)};
-  for (const std::string& slug : filed_slugs(*folder_)) {
-    versions.insert(slug + " " + version_of(*folder_ / slug));
+  const auto go_on = [&] { return wait_while_paused(stop); };
+  std::map<fs::path, std::string> versions;
+  for (const fs::directory_entry& entry : fs::directory_iterator{*folder_}) {
+    const fs::path& subfolder = entry.path();
+    if (subfolder.filename().string().starts_with('.') || !is_folder(subfolder)) continue;
+    const std::string& version = versions[subfolder] = version_of(subfolder);
+    const auto indexed = indexed_folder_versions_.find(subfolder);
+    if (indexed != indexed_folder_versions_.end() && indexed->second == version) continue;
+    if (!go_on()) return;
+    index(find_runs(subfolder), go_on);
   }
-  if (versions == indexed_folder_versions_) return;
-  index(find_runs(*folder_), stop);
-  forget_deleted_files();
+  if (versions != indexed_folder_versions_) forget_deleted_files();
   indexed_folder_versions_ = std::move(versions);
 }
 
-void PublishedRuns::index(const std::vector<fs::path>& runs, const std::stop_token& stop) {
+// It waits for a second at most, so that a steady stream of uploads cannot stop the indexing.
+bool PublishedRuns::wait_while_paused(const std::stop_token& stop) {
+  for (int tries = 0; tries < 100 && !stop.stop_requested(); ++tries) {
+    if (std::unique_lock{pause_, std::try_to_lock}.owns_lock()) break;
+    std::this_thread::sleep_for(std::chrono::milliseconds{10});
+  }
+  return !stop.stop_requested();
+}
+
+void PublishedRuns::index(const std::vector<fs::path>& runs, const std::function<bool()>& go_on) {
   std::vector<IndexedFile> unsaved;
   for (const fs::path& run : runs) {
-    if (stop.stop_requested()) break;
+    if (!go_on()) break;
     IndexedFile file{run.lexically_relative(folder_.value()).string(), version_of(run)};
     if (is_indexed(store_, file)) continue;
     try {

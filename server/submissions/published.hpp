@@ -1,9 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <set>
+#include <shared_mutex>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -34,18 +37,27 @@ class PublishedRuns {
   /// Whether the folder has GPU-SLUG/ID.json.
   [[nodiscard]] bool has(const std::string& gpu_slug, const std::string& id) const;
 
-  /// Brings the index of the whole folder up to date, unless no GPU's folder has changed since the
-  /// last call. One thread at a time may call it.
+  /// Brings the index up to date for each subfolder that has changed since the last call. One
+  /// thread at a time may call it.
   void index_all(const std::stop_token& stop);
 
+  /// While the result lives, `index_all` leaves the processor to the caller.
+  [[nodiscard]] std::shared_lock<std::shared_mutex> pause_indexing() {
+    return std::shared_lock{pause_};
+  }
+
  private:
-  void index(const std::vector<std::filesystem::path>& runs, const std::stop_token& stop = {});
+  /// It asks `go_on` before each run.
+  void index(const std::vector<std::filesystem::path>& runs, const std::function<bool()>& go_on);
+  /// False if it is time to stop.
+  bool wait_while_paused(const std::stop_token& stop);
   void forget_deleted_files();
 
   Store& store_;
   std::optional<std::filesystem::path> folder_;
   std::mutex find_mutex_;  ///< So that uploads that come together do not parse the same files.
-  std::set<std::string> indexed_folder_versions_;
+  std::shared_mutex pause_;
+  std::map<std::filesystem::path, std::string> indexed_folder_versions_;
 };
 
 }  // namespace warpgauge::server
