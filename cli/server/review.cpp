@@ -38,7 +38,9 @@ class WipeAtEnd {
   WipeAtEnd(const WipeAtEnd&) = delete;
   WipeAtEnd& operator=(const WipeAtEnd&) = delete;
   ~WipeAtEnd() {
-    if (!store_.wipe_is_due() || store_.wipe_deleted()) return;
+    // Without an erasure of its own, it finishes an earlier command's if that takes no waiting.
+    const bool has_erased = store_.wipe_is_due();
+    if (store_.wipe_deleted(std::chrono::seconds{has_erased ? 2 : 0}) || !has_erased) return;
     std::cerr << "warning: another program is reading the database, so the erased run is still in "
                  "its -wal file. Repeat the command, or restart the server, when it has ended\n";
   }

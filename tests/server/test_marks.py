@@ -8,6 +8,7 @@ import pytest
 from programs import ROOT
 from runs import Run
 from service import id_of, upload_of
+from suites.recorded_suite import RecordedSuite, joined_run
 
 PUBLISHED = sorted((ROOT / "results").glob("*/*.json"))
 
@@ -51,6 +52,24 @@ def test_a_variant_that_cannot_fail_a_gpu_is_marked_too_but_a_fast_host_is_not(w
     variant = queue(with_peer, algorithms(1).scale(1 / 1.08, "nbody", "gpu_shared"))
     host = queue(with_peer, algorithms(2).scale(1 / 1.3, "nbody", "cpu_soa"))
     assert with_peer.marks() == {variant: ["above_peers"], host: []}
+
+
+def test_the_health_suites_of_real_cards_are_not_marked(service):
+    def h100():
+        return joined_run(arithmetic="h100", tensor="h100", memtest="h100", burn="h100")
+
+    h100().repeat("peer").save(service.results / "by-hand/peer.json")
+    ids = [queue(service, h100()), queue(service, RecordedSuite("cache", service.folder, "h200"))]
+    assert service.marks() == dict.fromkeys(ids, [])
+
+
+def test_a_figure_that_honest_cards_differ_in_may_lead_by_its_tolerance(service):
+    def tensor(seed, factor):
+        return joined_run(tensor="h100").repeat(seed).scale(factor, "tensor", "gemm_bf16")
+
+    tensor("peer", 1.2).save(service.results / "by-hand/peer.json")
+    within, beyond = queue(service, tensor(1, 1.2 / 1.1)), queue(service, tensor(2, 1))
+    assert service.marks() == {within: [], beyond: ["above_peers"]}
 
 
 def test_a_rate_above_the_bus_is_named_by_approve_even_without_peers(service):
