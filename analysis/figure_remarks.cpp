@@ -92,7 +92,8 @@ void remark_on_what_is_open(const Gpu& gpu, const Judgements& all,
   std::string text;
   if (judged_by_peers(all).empty()) {
     text =
-        "No run of this model is on record, so only its own limits could judge it. It may still be "
+        "No peers of this model are on record, so only its own limits could judge it. It may still "
+        "be "
         "up to a quarter slower than others of its kind.";
   }
   if (is_unjudged(Aspect::memory)) {

@@ -138,8 +138,9 @@ class Measurement {
     if (probe_hung_) return std::nullopt;
     if (!spec.needs_idle_gpu) return std::nullopt;
     std::optional<std::string> sign = sign_of_other_user(block.conditions.before);
-    if (!sign && !log_.blocks.empty() && log_.blocks.back().device) {
-      sign = sign_of_other_user(log_.blocks.back().device->seen, block.conditions.before);
+    for (const Block& earlier : log_.blocks) {
+      if (!sign && earlier.device)
+        sign = sign_of_other_user(earlier.device->seen, block.conditions.before);
     }
     if (!sign) return std::nullopt;
     return "the GPU is in use (" + *sign +

@@ -7,6 +7,7 @@ from programs import ROOT, warpgauge
 
 RELEASE_1 = ROOT / "tests/fixtures/release-1/h100.json"
 RECORDED = RELEASE_1
+CHECKED = ROOT / "tests/fixtures/current/check.json"
 
 
 def log_of(results_path):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from programs import ROOT, errors, findings, warnings, warpgauge
-from runs import RELEASE_1, Run
+from runs import CHECKED, RELEASE_1, Run
 from verdicts import codes, failed
 
 THERMAL, HARDWARE_SLOWDOWN, POWER_CAP = 8, 4, 2
@@ -220,6 +220,27 @@ def test_beside_a_real_neighbour_the_first_line_says_that_the_gpu_is_shared(chec
     answer = check(real("busy-neighbour"), "inconclusive", ROOT / "results")
     assert answer["reason"].startswith("This GPU is shared") and "host is slow" not in said(answer)
     assert [f["standing"] for f in answer["figures"] if f["metric"] == "read"] == ["unknown"]
+
+
+@pytest.mark.parametrize("hidden", [(), ("processes",), ("processes", "memory")])
+def test_a_real_neighbour_is_seen_by_each_of_three_signs(check, folder, hidden):
+    run = Run(ROOT / "tests/fixtures/field/h100-busy-neighbour.json")
+    for when in "before", "during":
+        if "processes" in hidden:
+            run.set_conditions(when=when, other_gpu_processes=0)
+        if "memory" in hidden:
+            run.set_conditions(when=when, states={})
+    assert check(run, "inconclusive", folder)["reason"].startswith("This GPU is shared")
+
+
+def test_tensor_cores_are_judged_without_peers_only_for_a_well_known_name(check, folder):
+    run = Run(CHECKED).scale(4, "tensor")
+    for series in run.series("tensor"):
+        if "samples_cycles" in series:
+            series["samples_cycles"] = [4 * cycles for cycles in series["samples_cycles"]]
+            series["seen"]["median_ns"] *= 4
+    assert "tensor cores are too slow" in check(run, "fail", folder)["reason"]
+    assert "proper speed is unknown" in said(check(run.set_gpu(name="NVIDIA H20"), "pass", folder))
 
 
 def test_in_a_container_the_neighbour_is_seen_from_the_gpu(check):

@@ -22,9 +22,9 @@ def lines(records):
 
 
 class FakePrograms:
-    def __init__(self, folder):
+    def __init__(self, folder, run=None):
         self.folder = folder
-        self.run = Run()
+        self.run = run or Run()
         folder.mkdir()
         self.probe()
         self.replay("global")
