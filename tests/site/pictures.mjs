@@ -38,6 +38,8 @@ async function assertRoofline(page) {
     for (const [, y] of lines[key.toUpperCase()]) assertNear(y, rate);
     assertNear(lines["ridge points"][index][0], (1000 * rate) / dram);
   }
+  assertNear(lines.Tensor[0][1], Math.max(valueOf("tensor", "fp16"), valueOf("tensor", "bf16")));
+  assertNear(lines.DRAM[1][1], lines.Tensor[0][1]);
   const types = await page.getByLabel("Chart: Roofline").evaluate(
     (canvas) => Object.values(Chart.getChart(canvas).scales).map(({ type }) => type));
   assert.deepEqual(types, ["logarithmic", "logarithmic"]);
@@ -52,7 +54,11 @@ test("so is that of a GPU's page, which has the map too", () =>
   }));
 
 test("a roofline draws the roofs that there are, and says what is missing", async () => {
-  for (const [name, roofs, remark] of [["only-dram", ["DRAM"], /No arithmetic rate/], ["only-rates", ["FP64", "FP32"], /No bandwidth/]]) {
+  for (const [name, roofs, remark] of [
+    ["only-dram", ["DRAM"], /No arithmetic rate/],
+    ["caches", ["L2", "L1"], /No arithmetic rate/],
+    ["only-rates", ["FP64", "FP32"], /No bandwidth/],
+  ]) {
     await report(name, async (page) => {
       const lines = await drawn(page, "Roofline");
       assert.deepEqual(Object.keys(lines).filter((key) => lines[key].length), roofs);
@@ -94,6 +100,27 @@ test("a suite's page draws the map of each GPU", () =>
   visit("arithmetic/index.html#metric=slowest_sm", async (page) => {
     await page.getByLabel("Map: slowest_sm, NVIDIA H100 80GB HBM3").waitFor();
     assert.equal((await tileColours(page)).length, 132);
+  }));
+
+test("a report draws each figure of a burn over time", () =>
+  report("whole", async (page) => {
+    const curves = page.locator("section:has(#burn)").getByLabel(/, over time$/);
+    const swept = Object.values(suites.burn.metrics).filter(({ points }) => points?.length > 1);
+    assert.ok(swept.length >= 4);
+    assert.equal(await curves.count(), swept.length);
+    const { sustained } = await drawn(page, "Sustained speed, over time");
+    assert.deepEqual(sustained, suites.burn.metrics.sustained.points.map(
+      ({ second, value }) => [second, Number(value.toPrecision(6))]));
+  }));
+
+test("eight hours are a curve with every point and round ticks, ahead of the bars", () =>
+  visit("burn/index.html#metric=sustained", async (page) => {
+    const { "NVIDIA H100 80GB HBM3": curve } = await drawn(page, "sustained, over time");
+    assert.equal(curve.length, 960);
+    assert.deepEqual(curve.filter(([, speed]) => speed < 680), [[7200, 300]]);
+    const ticks = await page.locator("#explorer canvas").first().evaluate(
+      (canvas) => Chart.getChart(canvas).scales.x.ticks.map(({ label }) => label));
+    assert.deepEqual(ticks, ["0", "2 h", "4 h", "6 h", "8 h"]);
   }));
 
 test("the pictures fit a phone", () =>

@@ -1,5 +1,6 @@
 """Runs the tests in browser.mjs and pictures.mjs, on pages that it builds for them."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -7,7 +8,7 @@ import subprocess
 import pytest
 from programs import ROOT, warpgauge
 from runs import RECORDED, Run
-from suites.recorded_suite import joined_run
+from suites.recorded_suite import RecordedSuite, joined_run
 
 
 def run_in_chromium(script, **given):
@@ -27,16 +28,22 @@ def test_the_site_works_in_chromium(sample, hostile, tmp_path):
 
 
 def test_the_roofline_the_maps_and_the_curves_over_time(record, tmp_path):
-    whole = joined_run(arithmetic="h100", memtest="h100")
+    whole = joined_run(arithmetic="h100", tensor="h100", memtest="h100", burn="h100")
     broken = joined_run(arithmetic="h100-wrong-sm")
     cycles = broken.series("arithmetic", "sm_cycles")[0]["values"]
     cycles[17] = round(cycles[17] * 1.25)
     runs = {"whole": whole, "broken": broken, "only-dram": Run().only("global"),
             "only-rates": joined_run(arithmetic="h100").only("arithmetic"),
+            "caches": RecordedSuite("cache", tmp_path, "h200"),
             "no-roof": Run().only("launch")}
     for name, run in runs.items():
         report = warpgauge("report", run.save(tmp_path / f"{name}.json"), "--format", "html")
         (tmp_path / f"{name}.html").write_text(report.stdout)
-    whole.save(record.results / "whole.json")
+    # On the site, the burn is made up: eight hours, with a dip after two.
+    results = json.loads(whole.save(record.results / "whole.json").read_text())
+    results["suites"]["burn"]["metrics"]["sustained"]["points"] = [
+        {"second": second, "value": 300 if second == 7200 else 680, "spread_percent": None}
+        for second in range(30, 28_801, 30)]
+    (record.results / "whole.json").write_text(json.dumps(results))
     record.build()
     run_in_chromium("pictures.mjs", SITE=record.out, REPORTS=tmp_path)
