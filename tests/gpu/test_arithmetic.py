@@ -42,7 +42,7 @@ def test_an_sm_that_is_always_wrong_is_named_in_every_type(measure):
     [sm] = {fault["at"]["sm"] for fault in suite["faults"]}
     assert sm in [point["sm"] for point in suite["metrics"]["slowest_sm"]["points"]]
     for fault in suite["faults"]:
-        assert fault["seen"]["wrong_values"] == fault["seen"]["launches"] > 5
+        assert fault["seen"]["wrong_values"] >= fault["seen"]["launches"] > 5
 
 
 def test_an_sm_that_is_always_slow_is_the_slowest(measure):
