@@ -16,6 +16,4 @@ def recorded():
 @pytest.fixture(scope="session")
 def published(tmp_path_factory):
     """A record that holds the recorded run alone."""
-    folder = tmp_path_factory.mktemp("results")
-    Run().save(folder / "recorded.json")
-    return folder
+    return Run().save(tmp_path_factory.mktemp("results") / "recorded.json").parent

@@ -67,8 +67,9 @@ class Run:
         self.remove(*self.all("telemetry", suite))
         for conditions in self.all("conditions", suite):
             position = next(i for i, r in enumerate(self.records) if r is conditions)
-            self.records.insert(position, {"type": "telemetry", "channels": {
-                "time_ms": list(range(8)), **{key: [value] * 8 for key, value in channels.items()}}})
+            readings = {key: [value] * 8 for key, value in channels.items()}
+            self.records.insert(position, {"type": "telemetry",
+                                           "channels": {"time_ms": list(range(8)), **readings}})
         return self
 
     def set_conditions(self, suite=None, when="during", **readings):

@@ -156,7 +156,8 @@ def test_disturbed_runs_are_no_peers(check, folder):
 def test_without_peers_a_healthy_card_passes_on_its_limits_and_says_so(check, folder):
     answer = check(current(), "pass", folder)
     assert answer["basis"] == "limits" and "no_peers" in codes(answer["remarks"])
-    assert "memory is too slow" in check(current().scale(1 / 0.7, "global"), "fail", folder)["reason"]
+    slow = current().scale(1 / 0.7, "global")
+    assert "memory is too slow" in check(slow, "fail", folder)["reason"]
 
 
 def test_a_figure_that_the_peers_lack_is_judged_by_its_limit(check, folder):
@@ -257,7 +258,8 @@ def test_in_a_container_the_neighbour_is_seen_from_the_gpu(check):
     {"default_power_limit_mw": 350_000, "power_limit_mw": 350_000}])
 def test_editions_of_one_name_are_not_each_others_peers(check, folder, tmp_path, lesser):
     def of_lesser_edition(seed):
-        return current(seed).set_gpu(**DESKTOP, **lesser).scale(1.36, "global").scale(1.36, "memtest")
+        run = current(seed).set_gpu(**DESKTOP, **lesser)
+        return run.scale(1.36, "global").scale(1.36, "memtest")
     current(2).set_gpu(**DESKTOP).save(folder / "a.json")
     assert check(of_lesser_edition(1), "pass", folder)["peers"] == []
     of_lesser_edition(3).save(folder / "b.json")

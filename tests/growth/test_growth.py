@@ -21,7 +21,8 @@ def measured_by(number, path, seed, fastest_ns=1_000_000, widths=(1, 2)):
     made.records += [
         {"type": "suite_begin", "suite": "made-up", "revision": revision, "options": {}},
         made.one("device"),
-        *({"type": "series", "name": "fill", "at": {"width": at}, "work": {"bytes": revision * 10**9},
+        *({"type": "series", "name": "fill", "at": {"width": at},
+           "work": {"bytes": revision * 10**9},
            "samples_ns": [fastest_ns * 2 // width + step for step in (-seed, 0, seed)]}
           for at, width in zip((1, 2), widths)),
         made.one("conditions"), made.one("suite_end")]
@@ -110,7 +111,8 @@ def test_the_site_and_the_book_tables_have_each_revision(record, tmp_path):
             "suite": "made-up", "revision": revision,
             "columns": [{"heading": "Rate", "metric": "rate"},
                         {"heading": "Time", "metric": "time", "at": {"width": 2}}]}))
-    release(3, "site", "--results", record, "--tables", tmp_path / "tables", "--out", tmp_path / "o")
+    release(3, "site", "--results", record, "--tables", tmp_path / "tables",
+            "--out", tmp_path / "o")
     site = tmp_path / "o/benchmarks"
     for revision, folder, figures in (1, "made-up-revision-1", ["900", "1.125"]), (
             2, "made-up", ["500", "4"]):

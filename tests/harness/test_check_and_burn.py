@@ -59,7 +59,8 @@ def test_a_wrong_answer_fails_the_check_even_if_the_other_suites_cannot_run(fake
     fake.write("tensor", "print('gemm_fp16 was wrong', file=sys.stderr); sys.exit(65)")
     answer = json.loads(warpgauge("check", "--bin-dir", fake.folder, "--json", expect=1).stdout)
     (gpu,) = answer["gpus"]
-    assert (answer["verdict"], gpu["index"], gpu["causes"][0]["code"]) == ("fail", 0, "wrong_answer")
+    assert (answer["verdict"], gpu["index"], gpu["causes"][0]["code"]) == (
+        "fail", 0, "wrong_answer")
 
 
 def test_without_a_gpu_the_check_is_inconclusive_and_says_why(fake):

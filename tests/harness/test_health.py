@@ -36,7 +36,7 @@ def test_only_the_rise_of_a_counter_is_public(fake):
         "node-x7", 0, "GPU-made-up-0", "S0", "4242"]
     assert node["counters"]["lifetime_ecc_corrected"] == 7654321
     public = out.read_text() + log_of(out).read_text() + report
-    assert not [secret for secret in ("918280", "7654321", "node-x7", "made-up") if secret in public]
+    assert not any(secret in public for secret in ("918280", "7654321", "node-x7", "made-up"))
     named = warpgauge("report", out, "--identify").stdout
     assert "node-x7" in named and "GPU-made-up-0" in named and "S0" in named
 

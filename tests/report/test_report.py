@@ -49,7 +49,8 @@ def test_csv_holds_every_number_of_the_results_unrounded():
             numbers += [point["value"] for point in metric.get("points", [])]
             expected += [(name, key, number) for number in numbers]
     found = [(row["suite"], row["metric"], float(row["value"]))
-             for row in csv_rows(RECORDED) if row["status"] == "ok" and row["metric"] != "under_load"]
+             for row in csv_rows(RECORDED)
+             if row["status"] == "ok" and row["metric"] != "under_load"]
     assert sorted(found) == sorted(expected)
 
 

@@ -131,7 +131,8 @@ def test_a_syntax_error_gives_its_line(tmp_path):
 
 
 def test_the_locale_changes_no_byte(tmp_path):
-    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True)
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"],
+                   check=True)
     german = {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE.UTF-8"}
     assert subprocess.check_output(["/usr/bin/printf", "%.1f", "1"], env=german) == b"1,0"
     path = save(tmp_path)
