@@ -13,8 +13,11 @@ std::optional<Finding> past_bound(const Bound& bound, const Point& point, const 
   const std::optional<Limit> limit = bound.limit ? bound.limit(machine) : std::nullopt;
   const bool ceiling = bound.side == Bound::Side::ceiling;
   const auto past = [&](double edge) { return ceiling ? point.value > edge : point.value < edge; };
-  if (!limit || !past(limit->peak)) return std::nullopt;
+  // Healthy cards run one step above their highest reported clock, such as 1995 for 1980 MHz.
+  constexpr double kPeakSlack = 1.015;
+  if (!limit) return std::nullopt;
   const bool impossible = past(limit->impossible);
+  if (!impossible && !past(limit->peak * (ceiling ? kPeakSlack : 1))) return std::nullopt;
   return Finding{impossible ? Code::impossible : Code::near_limit, place,
                  fmt::format("at {} {:.5g} {} ({})", ceiling ? "most" : "least",
                              impossible ? limit->impossible : limit->peak, unit, bound.basis),
