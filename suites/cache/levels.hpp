@@ -24,7 +24,7 @@ Point l2_level(const LatencyCurve& curve);  ///< The near part, where L2 has two
 Point far_l2_level(const LatencyCurve& curve);
 Point dram_level(const LatencyCurve& curve);
 
-// The largest footprint at which the curve has risen less than a quarter of the way from this
+// The largest footprint at which the curve has risen less than a sixth of the way from this
 // level to the next.
 double l1_size_bytes(const LatencyCurve& curve);
 double l2_size_bytes(const LatencyCurve& curve);

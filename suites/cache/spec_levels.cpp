@@ -65,7 +65,7 @@ std::optional<Point> find_far_l2(const LatencyCurve& curve) {
 
 /// Searches from the largest footprint down, as a disturbance can only make a point slower.
 double size_bytes(const LatencyCurve& curve, const Point& level, const Point& next_level) {
-  const double most_cycles = level.value + (next_level.value - level.value) / 4;
+  const double most_cycles = level.value + (next_level.value - level.value) / 6;
   const auto last = std::find_if(curve.points.rbegin(), curve.points.rend(),
                                  [&](const Point& point) { return point.value <= most_cycles; });
   return footprint_of(last == curve.points.rend() ? level : *last);

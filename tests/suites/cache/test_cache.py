@@ -1,4 +1,4 @@
-"""Derivations, bounds and cross-checks of the cache suite, on edits of a real H200's log."""
+"""Derivations, bounds and cross-checks of the cache suite, on edits of real logs."""
 
 import pytest
 from suites.microbench.recording import multiply
@@ -36,6 +36,15 @@ def test_the_recorded_run_is_valid_and_shows_every_level(run):
         "l1_latency": 32, "l2_latency": 281.8, "l2_far_latency": 512.5, "dram_latency": 663.4,
         "latency": 664.1, "dram_latency_ns": 663.4 / 1.98,
         "l1_size": 240 * KIB, "l2_size": 26880 * KIB, "l2_far_size": 57600 * KIB}, rel=1e-3)
+
+
+def test_an_h100_shows_the_sizes_of_its_caches(tmp_path):
+    h100 = RecordedSuite("cache", tmp_path, "h100")
+    assert h100.caveats() == ""
+    metrics = h100.result()["metrics"]
+    # At 256 KiB a quarter of the steps already miss L1.
+    assert [metrics[key]["value"] for key in ("l1_size", "l2_size", "l2_far_size")] == [
+        240 * KIB, 25 * MIB, 50 * MIB]
 
 
 @pytest.mark.parametrize("name, factor", [
