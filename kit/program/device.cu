@@ -1,48 +1,35 @@
 #include <sched.h>
 
+#include <algorithm>
 #include <array>
 #include <fstream>
 
 #include "kit/program/device.hpp"
+#include "kit/program/gpu_clocks.cuh"
 #include "kit/program/handles.cuh"
-#include "kit/program/timing.cuh"
+#include "kit/program/retries.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge {
 namespace {
 
 constexpr std::int64_t kWakeUpNs = 50'000'000;
-constexpr std::int64_t kSpinNs = 10'000'000;
 
-struct Spin {
-  std::int64_t cycles;
-  std::int64_t ns;
-};
-
-struct Gaps {
-  std::int64_t watched_ns;
-  std::int64_t lost_ns;
-};
-
+/// Spins, and adds up the gaps in which it did not run. Only other work on the GPU causes those.
 __global__ void time_spin(std::int64_t duration_ns, Spin* spin) {
-  const std::int64_t first_cycle = clock64();
-  const std::int64_t ns = spin_for(duration_ns);
-  *spin = {clock64() - first_cycle, ns};
-}
-
-/// Adds up the gaps in which this kernel did not run. Only other work on the GPU causes those.
-__global__ void watch_for_gaps(std::int64_t duration_ns, Gaps* gaps) {
   constexpr std::int64_t kShortestGapNs = 100'000;  // Far above the coarsest tick of the clock.
-  Gaps seen{};
-  for (std::int64_t last_ns = gpu_now_ns(); seen.watched_ns < duration_ns;) {
+  std::int64_t spun_ns = 0, lost_ns = 0;
+  const Stopwatch stopwatch;
+  for (std::int64_t last_ns = gpu_now_ns(); spun_ns < duration_ns;) {
     const std::int64_t now_ns = gpu_now_ns();
     const std::int64_t step_ns = now_ns - last_ns;
     last_ns = now_ns;
     if (step_ns < 0) break;
-    seen.watched_ns += step_ns;
-    if (step_ns >= kShortestGapNs) seen.lost_ns += step_ns;
+    spun_ns += step_ns;
+    if (step_ns >= kShortestGapNs) lost_ns += step_ns;
   }
-  *gaps = seen;
+  const Lap lap = stopwatch.lap();
+  *spin = {lap.cycles, lap.ns, lost_ns, lap.moved};
 }
 
 }  // namespace
@@ -67,18 +54,20 @@ DeviceView open_device(int index) {
   require_success(cudaSetDevice(index), "cudaSetDevice");
   cudaFuncAttributes kernel{};
   require_success(cudaFuncGetAttributes(&kernel, time_spin), "loading a kernel");
-  DeviceBuffer<Spin> spin{1};
-  DeviceBuffer<Gaps> gaps{1};
-  watch_for_gaps<<<1, 1>>>(kWakeUpNs, gaps.get());
-  time_spin<<<1, 1>>>(kSpinNs, spin.get());
-  const Spin measured = spin.download().front();
-  const Gaps watched = gaps.download().front();
+  const DeviceBuffer<Spin> result{1};
+  const auto spin = [&](std::int64_t duration_ns) {
+    time_spin<<<1, 1>>>(duration_ns, result.get());
+    return result.download().front();
+  };
+  // The first spin brings the clock up, and shows whether other work shares the GPU.
+  const Spin watched = spin(kWakeUpNs);
+  const Spin measured = undisturbed_spin(spin);
   // Code that was compiled ahead of time came from PTX of its own architecture.
   return {query_device(index),
           kernel.binaryVersion != kernel.ptxVersion,
           measured.cycles,
           measured.ns,
-          {{"watched_ns", watched.watched_ns}, {"lost_ns", watched.lost_ns}}};
+          {{"watched_ns", std::max(watched.ns, watched.lost_ns)}, {"lost_ns", watched.lost_ns}}};
 }
 
 void stay_near_gpu() {

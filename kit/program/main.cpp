@@ -4,6 +4,7 @@
 
 #include "kit/program/device.hpp"
 #include "kit/program/program.hpp"
+#include "kit/program/retries.hpp"
 #include "kit/program/session.hpp"
 #include "kit/spec/registry.hpp"
 #include "schema/log_writer.hpp"
@@ -30,7 +31,10 @@ void run_suite(std::vector<std::string> words) {
     throw Unsupported{"it needs a GPU; name one with --device"};
   }
   Session session{spec, device, options, std::cout};
-  if (is_trial) session.shorten_to_trial();
+  if (is_trial) {
+    session.shorten_to_trial();
+    allow_late_queueing();
+  }
 #if WARPGAUGE_GPU_PART
   if (device) measure_gpu(session);
 #endif

@@ -1,16 +1,36 @@
 #include <cmath>
 
 #include "kit/program/handles.cuh"
+#include "kit/program/retries.hpp"
 #include "kit/program/timing.cuh"
 
 namespace warpgauge {
 namespace {
 
-// Time for the host to queue hundreds of calls, after which it stays ahead of the GPU.
-constexpr std::int64_t kHeadStartNs = 2'000'000;
-
 __global__ void hold(std::int64_t duration_ns) {
   spin_for(duration_ns);
+}
+
+bool has_happened(const Event& event) {
+  require_success(cudaGetLastError(), "a kernel launch");
+  const cudaError_t status = cudaEventQuery(event);
+  if (status == cudaErrorNotReady) {
+    cudaGetLastError();  // It is an answer here, and no failure of the next launch.
+    return false;
+  }
+  require_success(status, "cudaEventQuery");
+  return true;
+}
+
+Samples elapsed_between(const std::vector<Event>& starts, const std::vector<Event>& stops) {
+  Samples samples(starts.size());
+  for (std::size_t sample = 0; sample < samples.size(); ++sample) {
+    float elapsed_ms = 0;
+    require_success(cudaEventElapsedTime(&elapsed_ms, starts[sample], stops[sample]),
+                    "cudaEventElapsedTime");
+    samples[sample] = std::llround(elapsed_ms * 1e6);
+  }
+  return samples;
 }
 
 }  // namespace
@@ -27,23 +47,20 @@ Samples time_on_gpu(cudaStream_t stream, std::size_t count, const std::function<
   finish_gpu_work();
 
   const std::vector<Event> starts(count), stops(count);
-  hold_stream(stream, kHeadStartNs);
-  for (std::size_t sample = 0; sample < count; ++sample) {
-    prepare();
-    starts[sample].record(stream);
-    enqueue();
-    stops[sample].record(stream);
-  }
-  finish_gpu_work();
-
-  Samples samples(count);
-  for (std::size_t sample = 0; sample < count; ++sample) {
-    float elapsed_ms = 0;
-    require_success(cudaEventElapsedTime(&elapsed_ms, starts[sample], stops[sample]),
-                    "cudaEventElapsedTime");
-    samples[sample] = std::llround(elapsed_ms * 1e6);
-  }
-  return samples;
+  return with_long_enough_hold([&](std::int64_t hold_ns) -> std::optional<Samples> {
+    hold_stream(stream, hold_ns);
+    bool queued_late = false;
+    for (std::size_t sample = 0; sample < count; ++sample) {
+      prepare();
+      starts[sample].record(stream);
+      enqueue();
+      stops[sample].record(stream);
+      queued_late = queued_late || has_happened(starts[sample]);
+    }
+    finish_gpu_work();
+    if (queued_late && !is_late_queueing_allowed()) return std::nullopt;
+    return elapsed_between(starts, stops);
+  });
 }
 
 }  // namespace warpgauge

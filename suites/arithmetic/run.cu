@@ -72,7 +72,7 @@ class Bench {
       multiply_add_kernel<Value><<<blocks_, kThreads, 0, stream_>>>(
           problem_.get(), rounds_, injection_of(options_, faulty_sm, launch),
           reports.get() + launch * blocks_);
-      ++launch;
+      launch = launch % count + 1;  // time_on_gpu may take all the samples again.
     })};
     const std::vector<BlockReport> all = reports.download();
     for (auto first = all.begin(); first != all.end(); first += blocks_)

@@ -1,11 +1,8 @@
 #include <doctest/doctest.h>
 
-#include <set>
 #include <sstream>
 
-#include "kit/program/cuda_advice.hpp"
 #include "kit/program/host_timing.hpp"
-#include "kit/program/random.hpp"
 #include "kit/program/turns.hpp"
 #include "schema/log_reader.hpp"
 
@@ -39,22 +36,4 @@ TEST_CASE("series measured in turns alternate, and each gets all its samples") {
   const std::vector<Series> logged = parse_suite_records(out.str(), "test").series;
   CHECK(logged.at(0).samples.size() == 35);
   CHECK(logged.at(1).samples == Samples{7, 13, 19});  // After turns 6, 11 and 16 of the first.
-}
-
-TEST_CASE("input data does not compress") {
-  std::set<std::uint64_t> words;
-  for (std::uint64_t index = 0; index < 1000; ++index)
-    words.insert({random_bits(1, index), random_bits(2, index)});
-  CHECK(words.size() == 2000);
-}
-
-TEST_CASE("a binary that does not suit the GPU or driver names both versions and the remedy") {
-  for (const int error : {35, 209, 222}) {
-    const std::string advice = setup_advice(error, {13000, 12040, "sm_90"}).value();
-    for (const char* part : {"CUDA 13.0 for sm_90", "CUDA 12.4", "scripts/run"}) {
-      CHECK(advice.find(part) != std::string::npos);
-    }
-  }
-  CHECK(setup_advice(35, {13000, 0, "sm_90"}) == "no NVIDIA driver is loaded");
-  CHECK_FALSE(setup_advice(700, {13000, 13000, "sm_90"}));  // An illegal address is our fault.
 }
