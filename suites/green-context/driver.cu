@@ -39,12 +39,12 @@ std::string failure_of(CUresult result, const char* call) {
   return std::string{call} + " failed with " + name;
 }
 
-void check_driver(CUresult result, const char* call) {
+void require_driver_success(CUresult result, const char* call) {
   if (is_hardware_error(result)) throw HardwareError{failure_of(result, call)};
   if (result != CUDA_SUCCESS) throw Error{failure_of(result, call)};
 }
 
-void check_green(CUresult result, const char* call) {
+void require_green_contexts(CUresult result, const char* call) {
   if (result == CUDA_SUCCESS) return;
   no_green_contexts("this GPU or driver has no green contexts: " + failure_of(result, call));
 }
@@ -53,7 +53,7 @@ void check_green(CUresult result, const char* call) {
 class InContext {
  public:
   explicit InContext(CUcontext context) : before_(current_context()) {
-    check_driver(WARPGAUGE_DRIVER(cuCtxSetCurrent)(context), "cuCtxSetCurrent");
+    require_driver_success(WARPGAUGE_DRIVER(cuCtxSetCurrent)(context), "cuCtxSetCurrent");
   }
   InContext(const InContext&) = delete;
   ~InContext() { WARPGAUGE_DRIVER(cuCtxSetCurrent)(before_); }
@@ -64,18 +64,20 @@ class InContext {
 
 Partition partition_of(CUdevice device, CUdevResource group, std::int64_t asked_sms) {
   CUdevResourceDesc description = nullptr;
-  check_green(WARPGAUGE_DRIVER(cuDevResourceGenerateDesc)(&description, &group, 1),
-              "cuDevResourceGenerateDesc");
+  require_green_contexts(WARPGAUGE_DRIVER(cuDevResourceGenerateDesc)(&description, &group, 1),
+                         "cuDevResourceGenerateDesc");
   CUgreenCtx green = nullptr;
-  check_green(
+  require_green_contexts(
       WARPGAUGE_DRIVER(cuGreenCtxCreate)(&green, description, device, CU_GREEN_CTX_DEFAULT_STREAM),
       "cuGreenCtxCreate");
   Partition partition{.asked_sms = asked_sms};
   partition.green.reset(green);
-  check_green(WARPGAUGE_DRIVER(cuCtxFromGreenCtx)(&partition.context, green), "cuCtxFromGreenCtx");
+  require_green_contexts(WARPGAUGE_DRIVER(cuCtxFromGreenCtx)(&partition.context, green),
+                         "cuCtxFromGreenCtx");
   CUdevResource granted{};
-  check_green(WARPGAUGE_DRIVER(cuGreenCtxGetDevResource)(green, &granted, CU_DEV_RESOURCE_TYPE_SM),
-              "cuGreenCtxGetDevResource");
+  require_green_contexts(
+      WARPGAUGE_DRIVER(cuGreenCtxGetDevResource)(green, &granted, CU_DEV_RESOURCE_TYPE_SM),
+      "cuGreenCtxGetDevResource");
   partition.granted_sms = granted.sm.smCount;
   return partition;
 }
@@ -86,23 +88,24 @@ void destroy_green_context(CUgreenCtx context) {
   WARPGAUGE_DRIVER(cuGreenCtxDestroy)(context);
 }
 
-std::array<Partition, 2> halve(const Device& device) {
+std::array<Partition, 2> two_partitions(const Device& device) {
   if (device.sm_count < fewest_sms(device)) {
     no_green_contexts("two partitions need " + std::to_string(fewest_sms(device)) +
                       " SMs, and this GPU has " + std::to_string(device.sm_count));
   }
   CUdevice handle = 0;
-  check_driver(WARPGAUGE_DRIVER(cuDeviceGet)(&handle, current_device()), "cuDeviceGet");
+  require_driver_success(WARPGAUGE_DRIVER(cuDeviceGet)(&handle, current_device()), "cuDeviceGet");
   CUdevResource whole{};
-  check_green(WARPGAUGE_DRIVER(cuDeviceGetDevResource)(handle, &whole, CU_DEV_RESOURCE_TYPE_SM),
-              "cuDeviceGetDevResource");
+  require_green_contexts(
+      WARPGAUGE_DRIVER(cuDeviceGetDevResource)(handle, &whole, CU_DEV_RESOURCE_TYPE_SM),
+      "cuDeviceGetDevResource");
   std::array<CUdevResource, 2> groups{};
   const std::optional<std::int64_t> asked_sms = split_in_two(device, [&](std::int64_t sm_count) {
     unsigned count = groups.size();
     const CUresult result = WARPGAUGE_DRIVER(cuDevSmResourceSplitByCount)(
         groups.data(), &count, &whole, nullptr, 0, static_cast<unsigned>(sm_count));
     if (result == CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION) return 0U;
-    check_green(result, "cuDevSmResourceSplitByCount");
+    require_green_contexts(result, "cuDevSmResourceSplitByCount");
     return count;
   });
   if (!asked_sms) no_green_contexts("the driver splits this GPU into no two groups of SMs");
@@ -111,30 +114,31 @@ std::array<Partition, 2> halve(const Device& device) {
 
 CUcontext current_context() {
   CUcontext context = nullptr;
-  check_driver(WARPGAUGE_DRIVER(cuCtxGetCurrent)(&context), "cuCtxGetCurrent");
+  require_driver_success(WARPGAUGE_DRIVER(cuCtxGetCurrent)(&context), "cuCtxGetCurrent");
   return context;
 }
 
-Lane::Lane(CUcontext context, int priority) : context_(context) {
+ContextStream::ContextStream(CUcontext context, int priority) : context_(context) {
   const InContext current{context_};
   stream_.emplace(priority);
 }
 
-CUfunction Lane::function_of(const void* kernel) const {
+CUfunction ContextStream::function_of(const void* kernel) const {
   const InContext current{context_};
   CUfunction function = nullptr;
   require_success(cudaGetFuncBySymbol(&function, kernel), "cudaGetFuncBySymbol");
   return function;
 }
 
-void Lane::launch(CUfunction function, unsigned blocks, unsigned threads, void* parameter) const {
+void ContextStream::launch(CUfunction function, unsigned blocks, unsigned threads,
+                           void* parameter) const {
   const InContext current{context_};
-  check_driver(WARPGAUGE_DRIVER(cuLaunchKernel)(function, blocks, 1, 1, threads, 1, 1, 0, *stream_,
-                                                &parameter, nullptr),
-               "cuLaunchKernel");
+  require_driver_success(WARPGAUGE_DRIVER(cuLaunchKernel)(function, blocks, 1, 1, threads, 1, 1, 0,
+                                                          *stream_, &parameter, nullptr),
+                         "cuLaunchKernel");
 }
 
-void Lane::wait() const {
+void ContextStream::wait() const {
   const InContext current{context_};
   stream_->wait();
 }

@@ -23,16 +23,16 @@ struct Partition {
 };
 
 /// Two partitions of about half the GPU each. Throws Unsupported, with the remedy.
-std::array<Partition, 2> halve(const Device& device);
+std::array<Partition, 2> two_partitions(const Device& device);
 
 CUcontext current_context();
 
 /// A stream in a context of its choice, which must outlive it.
-class Lane {
+class ContextStream {
  public:
-  explicit Lane(CUcontext context, int priority = 0);
+  explicit ContextStream(CUcontext context, int priority = 0);
 
-  /// The driver's handle of a kernel, loaded for this lane.
+  /// The driver's handle of a kernel, loaded for this stream.
   [[nodiscard]] CUfunction function_of(const void* kernel) const;
   /// Launches a kernel that has one parameter.
   void launch(CUfunction function, unsigned blocks, unsigned threads, void* parameter) const;

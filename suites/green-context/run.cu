@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "kit/program/cuda_advice.hpp"
 #include "kit/program/device.hpp"
 #include "kit/program/failures.hpp"
 #include "kit/program/random.hpp"
@@ -18,7 +19,7 @@ namespace {
 constexpr std::size_t kWarmUpSamples = 4;
 /// Two loads at most can end between one sample and the next.
 constexpr std::int64_t kLoadsQueued = 3;
-/// Time for the GPU to be done with the launch before.
+/// Long enough for the GPU to finish with the previous launch.
 constexpr double kLeastPauseNs = 10'000;
 constexpr double kShortPauseNs = 30'000;
 
@@ -33,22 +34,30 @@ std::size_t sm_id_count() {
   return count.download().front();
 }
 
-/// One of the two kernels with its buffers, ready to be launched in a lane.
+/// What tells the two kernels apart.
+struct Role {
+  std::string name;  ///< As in the keys of the planned work.
+  void (*kernel)(Job);
+  bool reports_its_start;
+};
+
+const Role kSmall{"small", small_kernel, false};
+const Role kLoad{"load", load_kernel, true};
+
+/// One of the two kernels with its buffers, ready to be launched on a stream.
 class Task {
  public:
-  /// `role` is "small" or "load", as in the names of the planned work.
-  Task(const std::string& role, const Params& work, const Lane& lane)
-      : role_(role),
-        lane_(lane),
-        function_(lane.function_of(
-            reinterpret_cast<void*>(role == "small" ? small_kernel : load_kernel))),
-        threads_(work.at(role + "_threads")),
-        values_(work.at(role + "_elements")),
+  Task(const Role& role, const Params& work, const ContextStream& stream)
+      : role_(role.name),
+        stream_(stream),
+        function_(stream.function_of(reinterpret_cast<void*>(role.kernel))),
+        threads_(work.at(role_ + "_threads")),
+        values_(work.at(role_ + "_elements")),
         input_(values_.size()),
         output_(values_.size()),
         job_{input_.get(),    output_.get(),
-             values_.size(),  static_cast<int>(work.at(role + "_steps")),
-             sms_used_.get(), role == "load" ? started_.get() : nullptr} {
+             values_.size(),  static_cast<int>(work.at(role_ + "_steps")),
+             sms_used_.get(), role.reports_its_start ? started_.get() : nullptr} {
     for (std::size_t index = 0; index < values_.size(); ++index)
       values_[index] = random_unit(kSeed, index);
     input_.upload(values_);
@@ -59,19 +68,20 @@ class Task {
 
   void launch() {
     ++job_.launch;
-    lane_.launch(function_, (job_.elements + threads_ - 1) / threads_, threads_, &job_);
+    stream_.launch(function_, (job_.elements + threads_ - 1) / threads_, threads_, &job_);
   }
 
-  /// Launches until `count` wait behind the one that runs. It asks the driver nothing.
+  /// Launches until `count` launches wait behind the one that runs. It learns which one runs from
+  /// pinned memory, as asking the driver would be traced and take time.
   void keep_queued(std::int64_t count) {
     const std::int64_t wanted = *job_.started + count;
     while (job_.launch < wanted) launch();
   }
 
-  void wait() const { lane_.wait(); }
+  void wait() const { stream_.wait(); }
 
-  /// Every element must be a number, and a thousand spread over the buffer the right one.
-  void check_output() const {
+  /// No element may be NaN, and a thousand of them, spread over the buffer, must be right.
+  void require_right_output() const {
     wait();
     const std::vector<float> sums = output_.download();
     const std::size_t stride = sums.size() / 1000 | 1U;
@@ -97,7 +107,7 @@ class Task {
 
  private:
   std::string role_;
-  const Lane& lane_;
+  const ContextStream& stream_;
   CUfunction function_;
   unsigned threads_;
   std::vector<float> values_;
@@ -110,8 +120,8 @@ class Task {
 /// Where the two kernels run.
 struct Scenario {
   std::string name;
-  const Lane* small_lane;
-  const Lane* load_lane;  ///< Null for no load.
+  const ContextStream* small_stream;
+  const ContextStream* load_stream;  ///< Null for no load.
   /// The small kernel waits for the load, and so would fall into step with it.
   bool shares_sms;
 };
@@ -129,19 +139,19 @@ void log_traced(Session& session, const std::string& name, const Params& at, Sam
 }
 
 /// One scenario at one setting of the options, with the samples of its turns so far.
-class Trial {
+class ScenarioRun {
  public:
-  Trial(const Scenario& scenario, const Params& work, double load_ns)
+  ScenarioRun(const Scenario& scenario, const Params& work, double load_ns)
       : name_(scenario.name),
         pause_span_ns_(scenario.shares_sms ? load_ns : kShortPauseNs),
-        small_("small", work, *scenario.small_lane) {
-    if (scenario.load_lane != nullptr) load_.emplace("load", work, *scenario.load_lane);
+        small_(kSmall, work, *scenario.small_stream) {
+    if (scenario.load_stream != nullptr) load_.emplace(kLoad, work, *scenario.load_stream);
   }
 
   void take_turn(const Tracer& tracer, std::size_t count) {
-    for (std::size_t sample = 0; sample < kWarmUpSamples; ++sample) launch_small();
-    const std::int64_t since_ns = trace_clock_ns();
-    for (std::size_t sample = 0; sample < count; ++sample) launch_small();
+    for (std::size_t sample = 0; sample < kWarmUpSamples; ++sample) launch_small(tracer);
+    const std::int64_t since_ns = tracer.now_ns();
+    for (std::size_t sample = 0; sample < count; ++sample) launch_small(tracer);
     if (load_) load_->wait();
 
     const Activity activity = tracer.take();
@@ -153,8 +163,8 @@ class Trial {
   }
 
   void check_and_log(Session& session, const Params& at) const {
-    small_.check_output();
-    if (load_) load_->check_output();
+    small_.require_right_output();
+    if (load_) load_->require_right_output();
     log_traced(session, "start_" + name_, at, start_ns_, {{"dropped_records", dropped_records_}});
     log_traced(session, "exec_" + name_, at, exec_ns_);
     if (load_) log_traced(session, "load_" + name_, at, load_ns_);
@@ -163,11 +173,11 @@ class Trial {
  private:
   /// Pauses first, so that the launch meets the load at a random point. The pause is a spin, and
   /// no longer than that needs: as the CPU's caches go cold, they add microseconds to the call.
-  void launch_small() {
+  void launch_small(const Tracer& tracer) {
     if (load_) load_->keep_queued(kLoadsQueued);
     const double pause_ns = kLeastPauseNs + random_unit(kSeed, pauses_++) * pause_span_ns_;
-    const std::int64_t until_ns = trace_clock_ns() + std::llround(pause_ns);
-    while (trace_clock_ns() < until_ns) continue;
+    const std::int64_t until_ns = tracer.now_ns() + std::llround(pause_ns);
+    while (tracer.now_ns() < until_ns) continue;
     small_.launch();
     small_.wait();
   }
@@ -183,13 +193,13 @@ class Trial {
 
 /// Logs the load's time with the GPU to itself, and returns the median.
 double measure_load_alone(Session& session, const Tracer& tracer, const Planned& planned,
-                          const Lane& lane) {
-  Task load{"load", planned.work, lane};
+                          const ContextStream& stream) {
+  Task load{kLoad, planned.work, stream};
   load.launch();
   load.wait();
-  const std::int64_t since_ns = trace_clock_ns();
+  const std::int64_t since_ns = tracer.now_ns();
   for (std::size_t sample = 0; sample < planned.count; ++sample) load.launch();
-  load.check_output();
+  load.require_right_output();
   const Samples load_ns = timings_of(tracer.take(), "load_kernel", since_ns).exec_ns;
   log_traced(session, planned.name, planned.at, load_ns);
   return Statistics{load_ns}.median();
@@ -198,32 +208,43 @@ double measure_load_alone(Session& session, const Tracer& tracer, const Planned&
 /// The scenarios take turns, so that each meets the same CPUs and the same neighbours on them.
 void measure_cell(Session& session, const Tracer& tracer, const std::vector<Scenario>& scenarios,
                   const Planned& cell, double load_ns) {
-  std::vector<Trial> trials;
+  std::vector<ScenarioRun> runs;
   for (const Scenario& scenario : scenarios) {
     if (session.planned("start_" + scenario.name).empty()) continue;
-    trials.emplace_back(scenario, cell.work, load_ns);
+    runs.emplace_back(scenario, cell.work, load_ns);
   }
   const std::size_t samples = cell.work.at("samples");
   in_rounds([&](std::size_t round) {
     const std::size_t count = samples * (round + 1) / kRounds - samples * round / kRounds;
     if (count == 0) return;
-    for (Trial& trial : trials) trial.take_turn(tracer, count);
+    for (ScenarioRun& run : runs) run.take_turn(tracer, count);
   });
-  for (const Trial& trial : trials) trial.check_and_log(session, cell.at);
+  for (const ScenarioRun& run : runs) run.check_and_log(session, cell.at);
 }
 
-/// Floods both partitions at once, and logs the SMs on which each one's blocks ran.
-void survey(Session& session, const std::array<Partition, 2>& halves,
-            const std::array<Lane, 2>& lanes) {
+/// Fills both partitions with blocks at once, and logs the SMs on which each one's blocks ran.
+void log_sms_of_partitions(Session& session, const std::array<Partition, 2>& halves,
+                           const std::array<ContextStream, 2>& streams) {
   const std::array planned{session.planned("small_partition").front(),
                            session.planned("load_partition").front()};
-  std::array floods{Task{"load", planned[0].work, lanes[0]},
-                    Task{"load", planned[1].work, lanes[1]}};
-  for (Task& flood : floods) flood.launch();
+  std::array loads{Task{kLoad, planned[0].work, streams[0]},
+                   Task{kLoad, planned[1].work, streams[1]}};
+  for (Task& load : loads) load.launch();
   for (std::size_t half = 0; half < halves.size(); ++half) {
-    floods[half].check_output();
-    session.log(planned[half], floods[half].sms_used(),
+    loads[half].require_right_output();
+    session.log(planned[half], loads[half].sms_used(),
                 {{"asked_sms", halves[half].asked_sms}, {"granted_sms", halves[half].granted_sms}});
+  }
+}
+
+/// CUPTI refuses to trace under compute-sanitizer, so a trial launches and checks without it.
+void try_kernels(const std::vector<Scenario>& scenarios, const Params& work) {
+  for (const Scenario& scenario : scenarios) {
+    std::vector<Task> tasks;
+    if (scenario.load_stream != nullptr) tasks.emplace_back(kLoad, work, *scenario.load_stream);
+    tasks.emplace_back(kSmall, work, *scenario.small_stream);
+    for (Task& task : tasks) task.launch();
+    for (const Task& task : tasks) task.require_right_output();
   }
 }
 
@@ -240,23 +261,26 @@ int highest_priority() {
 void measure_gpu(Session& session) {
   using namespace green_context_suite;
   stay_near_gpu();
-  const Tracer tracer{cupti_libraries()};
+  std::optional<Tracer> tracer;
+  if (!session.is_trial()) tracer.emplace(cupti_libraries(), trace_clock(runs_under_wsl()));
   const CUcontext whole_gpu = current_context();
-  const Lane plain{whole_gpu}, urgent{whole_gpu, highest_priority()}, loaded{whole_gpu};
+  const ContextStream plain{whole_gpu}, urgent{whole_gpu, highest_priority()}, loaded{whole_gpu};
   std::vector<Scenario> scenarios{{"idle", &plain, nullptr, false},
                                   {"baseline", &plain, &loaded, true},
                                   {"priority", &urgent, &loaded, true}};
   std::optional<std::array<Partition, 2>> halves;
-  std::optional<std::array<Lane, 2>> green;
+  std::optional<std::array<ContextStream, 2>> green;
   if (!session.planned("start_green").empty()) {
-    halves = halve(session.device());
-    green = std::array{Lane{halves->front().context}, Lane{halves->back().context}};
-    survey(session, *halves, *green);
+    halves = two_partitions(session.device());
+    green =
+        std::array{ContextStream{halves->front().context}, ContextStream{halves->back().context}};
+    log_sms_of_partitions(session, *halves, *green);
     scenarios.push_back({"green", &green->front(), &green->back(), false});
   }
+  if (!tracer) return try_kernels(scenarios, session.planned("load_idle").front().work);
   for (const Planned& cell : session.planned("load_idle")) {
-    measure_cell(session, tracer, scenarios, cell,
-                 measure_load_alone(session, tracer, cell, loaded));
+    measure_cell(session, *tracer, scenarios, cell,
+                 measure_load_alone(session, *tracer, cell, loaded));
   }
 }
 

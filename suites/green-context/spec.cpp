@@ -10,7 +10,7 @@
 namespace warpgauge::green_context_suite {
 namespace {
 
-/// The first cell is the value. Only a matrix has points.
+/// The value is that of the first cell. There are points only if the options give several cells.
 Metric over_cells(std::vector<Point> cells) {
   Metric metric = metric_of(std::move(cells), Pick::first);
   if (metric.points.size() == 1) metric.points.clear();
@@ -47,7 +47,8 @@ MetricSpec timing(const std::string& kind, const std::string& scenario) {
     metric.summary = "From the small kernel's launch call to its start, ";
     metric.family = "Start time";
     metric.subject = scenario == "baseline" ? Subject::gpu : Subject::host;
-    // Far below any launch, since CUPTI's match of the two clocks can be microseconds off.
+    // Far below any real launch, since CUPTI's conversion of GPU time to host time can be
+    // microseconds off.
     metric.bound = at_least(1, 0.1, "a launch must reach the GPU");
   } else if (kind == "exec") {
     metric.summary = "The small kernel's time, ";
@@ -132,7 +133,7 @@ std::vector<MetricSpec> metrics() {
   return all;
 }
 
-void check_records(const Series& start, Findings& findings) {
+void cross_check_records(const Series& start, Findings& findings) {
   const double dropped = param(start.seen, "dropped_records");
   const double launches = param(start.work, "samples");
   const double lost = launches - static_cast<double>(start.samples.size());
@@ -143,7 +144,7 @@ void check_records(const Series& start, Findings& findings) {
        fmt::format("{} missing, late or out of order, and {} records dropped", lost, dropped)});
 }
 
-void check_load(const Series& load, const Machine& machine, Findings& findings) {
+void cross_check_load(const Series& load, const Machine& machine, Findings& findings) {
   // Capability 6.1 has this many in an SM; the others have half.
   constexpr double kMostSpecialFunctionLanes = 32;
   if (!machine.gpu || !machine.limits.sm_clock_ghz) return;
@@ -157,7 +158,7 @@ void check_load(const Series& load, const Machine& machine, Findings& findings) 
 }
 
 /// Under MPS a partition may run on more SMs than it was granted, so that is only a warning.
-void check_partitions(const Evidence& evidence, Findings& findings) {
+void cross_check_partitions(const Evidence& evidence, Findings& findings) {
   const Series& small = evidence.one("small_partition");
   const Series& load = evidence.one("load_partition");
   const double small_sms = param(small.seen, "granted_sms");
@@ -195,12 +196,13 @@ void check_streams_overlapped(const Evidence& evidence, Findings& findings) {
 
 Findings cross_check(const Evidence& evidence, const Machine& machine) {
   Findings findings;
-  for (const Series& series : evidence.block.series) {
-    if (series.kind != SampleKind::ns) continue;
-    if (series.name.starts_with("start_")) check_records(series, findings);
-    if (series.name.starts_with("load_")) check_load(series, machine, findings);
+  for (const std::string scenario : kScenarios) {
+    for (const Series& series : evidence.block.series) {
+      if (series.name == "start_" + scenario) cross_check_records(series, findings);
+      if (series.name == "load_" + scenario) cross_check_load(series, machine, findings);
+    }
   }
-  if (evidence.has("start_green")) check_partitions(evidence, findings);
+  if (evidence.has("start_green")) cross_check_partitions(evidence, findings);
   if (evidence.has("start_green") && evidence.has("start_baseline"))
     check_streams_overlapped(evidence, findings);
   return findings;

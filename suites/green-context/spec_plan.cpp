@@ -74,7 +74,8 @@ void require_bearable(const Device& device, const Params& work) {
         "--load-intensity or --workload-size",
         load_s, kLongestLoadS)};
   }
-  // Two scenarios pause and wait on the load's scale, and every turn ends with loads still queued.
+  // In two scenarios each sample pauses and waits for up to a load's time, and every turn ends with
+  // loads still queued.
   const double cell_s = load_s * (1.5 * param(work, "samples") + 400);
   if (cell_s > kLongestCellS) {
     throw UsageError{fmt::format(
@@ -99,7 +100,7 @@ Planned traced(std::string name, const Cell& cell, std::size_t count) {
           .least_count = 1};
 }
 
-/// The SMs that a flood of blocks reaches in a partition.
+/// The SMs on which blocks run when there are enough of them to fill a partition.
 Planned survey(std::string name, const Device& device) {
   return {.name = std::move(name),
           .work = {{"load_elements", device.sm_count * 4096},

@@ -1,3 +1,17 @@
+# Without CUPTI's headers the suite is still built, and says why it is skipped.
+find_path(
+  WARPGAUGE_CUPTI_HEADERS cupti.h
+  HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include
+  DOC "The folder of CUPTI's headers, or OFF to build without them")
+if(WARPGAUGE_CUPTI_HEADERS)
+  target_include_directories(${program} SYSTEM PRIVATE ${WARPGAUGE_CUPTI_HEADERS}
+                                                       ${CUDAToolkit_INCLUDE_DIRS})
+else()
+  message(STATUS "No CUPTI headers: the green-context suite will be skipped")
+  set_source_files_properties(green-context/tracer.cpp PROPERTIES HEADER_FILE_ONLY ON)
+  target_sources(${program} PRIVATE green-context/absent/tracer.cpp)
+endif()
+
 # CUPTI is loaded at run time: by its soname, from beside the program, or from where it lies now.
 find_file(
   WARPGAUGE_CUPTI libcupti.so.${CUDAToolkit_VERSION_MAJOR}

@@ -1,57 +1,51 @@
 #include "suites/green-context/tracer.hpp"
 
+#include <cupti.h>
 #include <dlfcn.h>
 
-#include <chrono>
-#include <cstring>
 #include <memory>
 #include <mutex>
 #include <utility>
 
-#include "kit/program/session.hpp"
-#include "suites/green-context/cupti_abi.hpp"
+#include "kit/program/failures.hpp"
 
 namespace warpgauge::green_context_suite {
 namespace {
 
-using cupti::Kind;
-using cupti::Result;
+/// The record of CUDA 12.4 to 12.9. Later ones keep the fields that are read here in place, and the
+/// library that is loaded may be newer than these headers.
+using KernelRecord = CUpti_ActivityKernel9;
 
 /// Holds a whole turn, so that no buffer is handed over while samples are taken.
 constexpr std::size_t kBufferBytes = 1 << 20;
 
 /// CUPTI's callbacks take no argument of ours, and may come from a thread of its own.
-struct Shared {
+struct CallbackState {
   /// Never unloaded: the driver keeps hooks into it.
   void* library = nullptr;
+  CUpti_SubscriberHandle subscriber = nullptr;
+  clockid_t clock = CLOCK_MONOTONIC;
   std::mutex mutex;
   Activity activity;
-} shared;
+} state;
 
-template <class... Arguments>
-Result call(const char* function, Arguments... arguments) noexcept {
-  void* const address = dlsym(shared.library, function);
-  if (address == nullptr) return Result::not_initialized;
-  return reinterpret_cast<Result (*)(Arguments...)>(address)(arguments...);
-}
-
-const char* advice_on(Result result) {
+const char* advice_on(CUptiResult result) {
   switch (result) {
-    case Result::insufficient_privileges:
+    case CUPTI_ERROR_INSUFFICIENT_PRIVILEGES:
       return "this user may not profile; run as root, or load the nvidia module with "
              "NVreg_RestrictProfilingToAdminUsers=0";
-    case Result::hardware_busy:
-    case Result::multiple_subscribers:
+    case CUPTI_ERROR_HARDWARE_BUSY:
+    case CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED:
       return "another profiler is using it; stop Nsight, DCGM's profiling or the like and run "
              "again";
-    case Result::virtualized_device:
-    case Result::virtualized_device_privileges:
+    case CUPTI_ERROR_VIRTUALIZED_DEVICE_NOT_SUPPORTED:
+    case CUPTI_ERROR_VIRTUALIZED_DEVICE_INSUFFICIENT_PRIVILEGES:
       return "this virtual GPU does not allow profiling; ask its administrator to enable it";
-    case Result::confidential_computing:
-    case Result::mining_device:
-    case Result::mig_device:
-    case Result::sli_device:
-    case Result::wsl_device:
+    case CUPTI_ERROR_CONFIDENTIAL_COMPUTING_NOT_SUPPORTED:
+    case CUPTI_ERROR_CMP_DEVICE_NOT_SUPPORTED:
+    case CUPTI_ERROR_MIG_DEVICE_NOT_SUPPORTED:
+    case CUPTI_ERROR_SLI_DEVICE_NOT_SUPPORTED:
+    case CUPTI_ERROR_WSL_DEVICE_NOT_SUPPORTED:
       return "it cannot trace under confidential computing, WSL, MIG or SLI here, or on a mining "
              "card; use a whole GPU under plain Linux";
     default:
@@ -60,31 +54,49 @@ const char* advice_on(Result result) {
   }
 }
 
-template <class... Arguments>
-void require(const char* function, Arguments... arguments) {
-  const Result result = call(function, arguments...);
-  if (result == Result::success) return;
+void require_accepted(CUptiResult result, const char* function) {
+  if (result == CUPTI_SUCCESS) return;
   throw Unsupported{"CUPTI refused " + std::string{function} + " with error " +
                     std::to_string(static_cast<unsigned>(result)) + ": " + advice_on(result)};
 }
 
-template <class Record>
-Record read(const void* bytes) {
-  Record record;
-  std::memcpy(&record, bytes, sizeof record);
-  return record;
+/// A function of the loaded library, with the parameters that its header declares.
+template <class Signature>
+struct Function;
+
+template <class... Parameters>
+struct Function<CUptiResult(Parameters...)> {
+  const char* name;
+
+  CUptiResult call(Parameters... arguments) const noexcept {
+    void* const address = dlsym(state.library, name);
+    if (address == nullptr) return CUPTI_ERROR_NOT_INITIALIZED;
+    return reinterpret_cast<CUptiResult (*)(Parameters...)>(address)(arguments...);
+  }
+
+  /// Throws Unsupported if CUPTI refuses.
+  void require(Parameters... arguments) const { require_accepted(call(arguments...), name); }
+};
+
+#define WARPGAUGE_CUPTI(function) \
+  Function<decltype(function)> {  \
+#function                     \
+  }
+
+void keep(const CUpti_Activity* record, Activity& activity) {
+  if (record->kind == CUPTI_ACTIVITY_KIND_DRIVER) {
+    const auto* const call = reinterpret_cast<const CUpti_ActivityAPI*>(record);
+    activity.entered_ns[call->correlationId] = static_cast<std::int64_t>(call->start);
+  } else if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+    const auto* const kernel = reinterpret_cast<const KernelRecord*>(record);
+    activity.kernels.push_back({kernel->name == nullptr ? "" : kernel->name, kernel->correlationId,
+                                static_cast<std::int64_t>(kernel->start),
+                                static_cast<std::int64_t>(kernel->end)});
+  }
 }
 
-void keep(const void* record, Activity& activity) {
-  if (read<Kind>(record) == Kind::driver_call) {
-    const auto entry = read<cupti::CallRecord>(record);
-    activity.entered_ns[entry.correlation] = static_cast<std::int64_t>(entry.start);
-  } else if (read<Kind>(record) == Kind::concurrent_kernel) {
-    const auto kernel = read<cupti::KernelRecord>(record);
-    activity.kernels.push_back({kernel.name == nullptr ? "" : kernel.name, kernel.correlation,
-                                static_cast<std::int64_t>(kernel.start),
-                                static_cast<std::int64_t>(kernel.end)});
-  }
+std::uint64_t timestamp_ns() {
+  return static_cast<std::uint64_t>(now_ns(state.clock));
 }
 
 void lend_buffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t* most_records) {
@@ -94,12 +106,14 @@ void lend_buffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t* most_re
   *most_records = 0;
 }
 
-void take_buffer(void*, std::uint32_t, std::uint8_t* buffer, std::size_t, std::size_t valid_bytes) {
+void take_buffer(CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t,
+                 std::size_t valid_bytes) {
   const std::unique_ptr<std::uint8_t[]> owner{buffer};
-  const std::lock_guard lock{shared.mutex};
-  void* record = nullptr;
-  while (call("cuptiActivityGetNextRecord", buffer, valid_bytes, &record) == Result::success) {
-    keep(record, shared.activity);
+  const std::lock_guard lock{state.mutex};
+  CUpti_Activity* record = nullptr;
+  while (WARPGAUGE_CUPTI(cuptiActivityGetNextRecord).call(buffer, valid_bytes, &record) ==
+         CUPTI_SUCCESS) {
+    keep(record, state.activity);
   }
 }
 
@@ -114,50 +128,31 @@ void* load_first(const std::vector<std::string>& libraries) {
 
 }  // namespace
 
-std::int64_t trace_clock_ns() {
-  return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}.count();
-}
-
-Timings timings_of(const Activity& activity, std::string_view name, std::int64_t since_ns) {
-  Timings timings;
-  for (const KernelRun& kernel : activity.kernels) {
-    const auto entry = activity.entered_ns.find(kernel.correlation);
-    if (kernel.name.find(name) == std::string::npos || entry == activity.entered_ns.end()) continue;
-    const std::int64_t entered_ns = entry->second;
-    if (since_ns <= entered_ns && entered_ns < kernel.start_ns && kernel.start_ns < kernel.end_ns) {
-      timings.start_ns.push_back(kernel.start_ns - entered_ns);
-      timings.exec_ns.push_back(kernel.end_ns - kernel.start_ns);
-    }
-  }
-  return timings;
-}
-
-Tracer::Tracer(const std::vector<std::string>& libraries) {
-  shared.library = load_first(libraries);
+Tracer::Tracer(const std::vector<std::string>& libraries, clockid_t clock) : clock_(clock) {
+  state.library = load_first(libraries);
+  state.clock = clock;
   // Subscribing is the only way to learn that another tool holds CUPTI.
-  require("cuptiSubscribe", &subscriber_, static_cast<void*>(nullptr), static_cast<void*>(nullptr));
-  const cupti::Clock clock = [] { return static_cast<std::uint64_t>(trace_clock_ns()); };
-  require("cuptiActivityRegisterTimestampCallback", clock);
-  require("cuptiActivityRegisterCallbacks", cupti::BufferRequested{lend_buffer},
-          cupti::BufferCompleted{take_buffer});
-  require("cuptiActivityEnable", Kind::driver_call);
-  require("cuptiActivityEnable", Kind::concurrent_kernel);
+  WARPGAUGE_CUPTI(cuptiSubscribe).require(&state.subscriber, nullptr, nullptr);
+  WARPGAUGE_CUPTI(cuptiActivityRegisterTimestampCallback).require(timestamp_ns);
+  WARPGAUGE_CUPTI(cuptiActivityRegisterCallbacks).require(lend_buffer, take_buffer);
+  WARPGAUGE_CUPTI(cuptiActivityEnable).require(CUPTI_ACTIVITY_KIND_DRIVER);
+  WARPGAUGE_CUPTI(cuptiActivityEnable).require(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
 }
 
 Tracer::~Tracer() {
-  call("cuptiActivityDisable", Kind::concurrent_kernel);
-  call("cuptiActivityDisable", Kind::driver_call);
-  call("cuptiActivityFlushAll", cupti::kFlushForced);
-  call("cuptiUnsubscribe", subscriber_);
+  WARPGAUGE_CUPTI(cuptiActivityDisable).call(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  WARPGAUGE_CUPTI(cuptiActivityDisable).call(CUPTI_ACTIVITY_KIND_DRIVER);
+  WARPGAUGE_CUPTI(cuptiActivityFlushAll).call(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  WARPGAUGE_CUPTI(cuptiUnsubscribe).call(state.subscriber);
 }
 
 Activity Tracer::take() const {
-  require("cuptiActivityFlushAll", cupti::kFlushForced);
+  WARPGAUGE_CUPTI(cuptiActivityFlushAll).require(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   std::size_t dropped = 0;
-  require("cuptiActivityGetNumDroppedRecords", static_cast<void*>(nullptr), 0U, &dropped);
-  const std::lock_guard lock{shared.mutex};
-  shared.activity.dropped_records = static_cast<std::int64_t>(dropped);
-  return std::exchange(shared.activity, {});
+  WARPGAUGE_CUPTI(cuptiActivityGetNumDroppedRecords).require(nullptr, 0, &dropped);
+  const std::lock_guard lock{state.mutex};
+  state.activity.dropped_records = static_cast<std::int64_t>(dropped);
+  return std::exchange(state.activity, {});
 }
 
 }  // namespace warpgauge::green_context_suite

@@ -7,7 +7,10 @@
 
 namespace {
 
-#if CUPTI_API_VERSION >= 130000
+// The newest record that these headers know, as the library of the same toolkit would write it.
+#if CUPTI_API_VERSION >= 130200
+using Kernel = CUpti_ActivityKernel11;
+#elif CUPTI_API_VERSION >= 130000
 using Kernel = CUpti_ActivityKernel10;
 #else
 using Kernel = CUpti_ActivityKernel9;

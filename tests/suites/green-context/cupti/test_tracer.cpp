@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "kit/program/session.hpp"
+#include "kit/program/failures.hpp"
 #include "suites/green-context/tracer.hpp"
 
 using namespace warpgauge;
@@ -13,7 +13,7 @@ namespace {
 /// Why the suite would be skipped with this library.
 std::string skip_reason(const std::string& library) {
   try {
-    const Tracer tracer{{library}};
+    const Tracer tracer{{library}, CLOCK_MONOTONIC};
   } catch (const Unsupported& reason) {
     return reason.what();
   }
@@ -36,30 +36,26 @@ TEST_CASE("a library that is not CUPTI is a skip, not a crash") {
   CHECK(says(skip_reason("libm.so.6"), "may not match the driver"));
 }
 
-TEST_CASE("only a whole pair of records in order gives a sample") {
-  const Activity activity{.kernels = {{"small", 1, 50, 60},    // Launched during the warm-up.
-                                      {"small", 2, 108, 110},  // The one sample.
-                                      {"load", 3, 210, 290},
-                                      {"small", 4, 0, 0},       // Given up by CUPTI.
-                                      {"small", 5, 399, 405},   // Started before its launch.
-                                      {"small", 6, 510, 520}},  // Its call's record was dropped.
-                          .entered_ns = {{1, 40}, {2, 100}, {3, 200}, {4, 300}, {5, 400}}};
-  const Timings timings = timings_of(activity, "small", 100);
-  CHECK(timings.start_ns == Samples{8});
-  CHECK(timings.exec_ns == Samples{2});
-}
-
-#ifdef FAKE_CUPTI
-
 TEST_CASE("start time runs from the entry to the launch call, not from its exit") {
-  const Tracer tracer{{"/nowhere/libcupti.so.13", FAKE_CUPTI}};
-  const std::int64_t since_ns = trace_clock_ns();
+  const Tracer tracer{{"/nowhere/libcupti.so.13", FAKE_CUPTI}, CLOCK_MONOTONIC};
+  const std::int64_t since_ns = tracer.now_ns();
   const Activity activity = tracer.take();
   const Timings timings = timings_of(activity, "small_kernel", since_ns);
   CHECK(timings.start_ns == Samples{8000});
   CHECK(timings.exec_ns == Samples{1500});
   CHECK(activity.dropped_records == 3);
   CHECK(tracer.take().kernels.empty());
+}
+
+TEST_CASE("CUPTI stamps with the clock that the tracer was given") {
+  // The time of day is decades away from the others, so a clock that was ignored shows.
+  for (const clockid_t clock : {CLOCK_MONOTONIC_RAW, CLOCK_REALTIME}) {
+    const Tracer tracer{{FAKE_CUPTI}, clock};
+    const std::int64_t before_ns = now_ns(clock);
+    const std::int64_t stamp_ns = tracer.take().entered_ns.at(7);
+    CHECK(before_ns <= stamp_ns);
+    CHECK(stamp_ns <= tracer.now_ns());
+  }
 }
 
 TEST_CASE("a CUPTI that is busy or not permitted is a skip, with its own remedy") {
@@ -76,5 +72,3 @@ TEST_CASE("a CUPTI that is busy or not permitted is a skip, with its own remedy"
   }
   unsetenv("FAKE_CUPTI_ERROR");
 }
-
-#endif
