@@ -9,8 +9,8 @@ namespace warpgauge::concurrency_suite {
 
 inline constexpr unsigned kThreads = 256;
 
-/// x -> x * factor + addend, modulo 2^32. Any number of such steps is again one, so a checker can
-/// jump to the answer that the timed kernel walks to.
+/// x -> x * factor + addend, modulo 2^32. Many such steps in a row equal one step with other
+/// constants, so the check computes at once what the timed kernel computes step by step.
 struct Step {
   std::uint32_t factor = 1;
   std::uint32_t addend = 0;
@@ -26,11 +26,11 @@ struct Step {
   }
 };
 
-/// Of full period, so that no count of steps passes for another.
+/// Its period is 2^32, so a wrong number of steps always gives a wrong word.
 inline constexpr Step kStep{1'664'525, 1'013'904'223};
 
 /// Works in place, so that a stage that is missed or runs out of turn leaves a wrong answer. The
-/// step is a parameter, or the compiler would take the checker's short cut.
+/// step is a parameter, or the compiler would merge the steps as the check does.
 __global__ void __launch_bounds__(kThreads) compute_kernel(uint4* data, Step step, int operations) {
   uint4& own = data[std::size_t{blockIdx.x} * kThreads + threadIdx.x];
   uint4 values = own;
@@ -50,8 +50,9 @@ __global__ void fill_kernel(std::uint32_t* words) {
   words[index] = input_at(index);
 }
 
-/// Whether a word is not `expected` of its input. Leaves it wrong for the next series to put right.
-struct CheckAndSpoil {
+/// Whether a word differs from `expected` applied to its input. It then overwrites the word with a
+/// wrong value, so that the next series cannot pass on what this one left.
+struct CheckAndOverwrite {
   std::uint32_t* words;
   Step expected;
 

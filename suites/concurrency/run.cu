@@ -1,3 +1,5 @@
+#include <map>
+
 #include "kit/program/device.hpp"
 #include "kit/program/random_words.cuh"
 #include "kit/program/session.hpp"
@@ -22,16 +24,13 @@ class Pipeline {
   }
 
   Samples time(const Planned& planned) const {
-    if (planned.name == "h2d") return time_copy_in(planned);
-    if (planned.name == "d2h") return time_copy_out(planned);
-    if (planned.name == "kernel") return time_kernel(planned);
-    const auto operations = static_cast<int>(planned.at.at("operations"));
-    Samples samples =
-        planned.name == "serial"
-            ? time_on_gpu(main_, planned.count, [&] { process(whole_, operations, main_); })
-            : time_overlapped(planned, operations);
-    require(planned, output_.get(), kStep.repeated(operations));
-    return samples;
+    static const std::map<std::string, Samples (Pipeline::*)(const Planned&) const> variants{
+        {"h2d", &Pipeline::time_copy_in},
+        {"d2h", &Pipeline::time_copy_out},
+        {"kernel", &Pipeline::time_kernel},
+        {"serial", &Pipeline::time_serial},
+        {"overlapped", &Pipeline::time_overlapped}};
+    return (this->*variants.at(planned.name))(planned);
   }
 
  private:
@@ -60,14 +59,14 @@ class Pipeline {
 
   Samples time_copy_in(const Planned& planned) const {
     Samples samples = time_on_gpu(main_, planned.count, [&] { copy_in(whole_, main_); });
-    require(planned, data_.get(), Step{});
+    require_right_words(planned, data_.get(), Step{});
     return samples;
   }
 
   Samples time_copy_out(const Planned& planned) const {
     fill(data_.get());
     Samples samples = time_on_gpu(main_, planned.count, [&] { copy_out(whole_, main_); });
-    require(planned, output_.get(), Step{});
+    require_right_words(planned, output_.get(), Step{});
     return samples;
   }
 
@@ -79,23 +78,35 @@ class Pipeline {
       compute(whole_, operations, main_);
       ++launches;
     });
-    require(planned, data_.get(), kStep.repeated(launches * operations));
+    require_right_words(planned, data_.get(), kStep.repeated(launches * operations));
     return samples;
   }
 
-  /// Deals the slices out to the streams in turn, between a fork from the timed stream and a join.
-  Samples time_overlapped(const Planned& planned, int operations) const {
+  Samples time_serial(const Planned& planned) const {
+    const auto operations = static_cast<int>(planned.at.at("operations"));
+    Samples samples =
+        time_on_gpu(main_, planned.count, [&] { process(whole_, operations, main_); });
+    require_right_words(planned, output_.get(), kStep.repeated(operations));
+    return samples;
+  }
+
+  /// Gives the slices to the streams in turn. The streams start after the timed stream's first
+  /// event, and its second event waits for them all.
+  Samples time_overlapped(const Planned& planned) const {
+    const auto operations = static_cast<int>(planned.at.at("operations"));
     const std::vector<Stream> streams(planned.at.at("streams"));
     const std::size_t slices = planned.work.at("slices");
     const std::size_t slice_words = whole_.count / slices;
     const Event event{cudaEventDisableTiming};
-    return time_on_gpu(main_, planned.count, [&] {
+    Samples samples = time_on_gpu(main_, planned.count, [&] {
       for (const Stream& stream : streams) event.order(main_, stream);
       for (std::size_t slice = 0; slice < slices; ++slice) {
         process({slice * slice_words, slice_words}, operations, streams[slice % streams.size()]);
       }
       for (const Stream& stream : streams) event.order(stream, main_);
     });
+    require_right_words(planned, output_.get(), kStep.repeated(operations));
+    return samples;
   }
 
   // The GPU fills and checks the pinned buffers too: the host would take longer than the samples.
@@ -105,8 +116,8 @@ class Pipeline {
     finish_gpu_work();
   }
 
-  void require(const Planned& planned, std::uint32_t* words, Step expected) const {
-    require_none_wrong(planned, sum_over(whole_.count, CheckAndSpoil{words, expected}));
+  void require_right_words(const Planned& planned, std::uint32_t* words, Step expected) const {
+    require_none_wrong(planned, sum_over(whole_.count, CheckAndOverwrite{words, expected}));
   }
 
   Slice whole_;
@@ -120,9 +131,15 @@ class Pipeline {
 
 void measure_gpu(Session& session) {
   stay_near_gpu();
-  const concurrency_suite::Pipeline pipeline(session.workload().front().work.at("buffer_bytes") /
-                                             4);
-  for (const Planned& planned : session.workload()) session.log(planned, pipeline.time(planned));
+  const std::int64_t bytes =
+      session.is_trial() ? kMiB : session.workload().front().work.at("buffer_bytes");
+  const concurrency_suite::Pipeline pipeline(bytes / 4);
+  for (const Planned& planned : session.workload()) {
+    const bool is_past_first_point =
+        planned.work.contains("eighths") && planned.work.at("eighths") > 1;
+    if (session.is_trial() && is_past_first_point) break;
+    session.log(planned, pipeline.time(planned));
+  }
 }
 
 }  // namespace warpgauge

@@ -65,7 +65,7 @@ double milliseconds(const Series&, double ns) {
 }
 
 /// The series of this name with the same work for each element as `other`.
-const Series& beside(const Evidence& evidence, std::string_view name, const Series& other) {
+const Series& at_same_work(const Evidence& evidence, std::string_view name, const Series& other) {
   Params at = other.at;
   at.erase("streams");
   return evidence.one(name, at);
@@ -87,7 +87,7 @@ Derivation at_balance(std::string name) {
 
 Metric speedup(const Evidence& evidence) {
   const auto over_serial = [&](const Series& overlapped, double ns) {
-    return median_of(beside(evidence, "serial", overlapped)) / ns;
+    return median_of(at_same_work(evidence, "serial", overlapped)) / ns;
   };
   return sweep("overlapped", over_serial, Pick::highest)(evidence);
 }
@@ -124,9 +124,10 @@ struct BestStages {
   }
 };
 
-/// Nothing that holds a stage can be faster than that stage. Clocks and the link's other users
-/// change during a run, and a process that shares the GPU can slow any stage throughout.
-void check_against_stages(const Evidence& evidence, Findings& findings) {
+/// A series that includes a stage cannot be faster than that stage alone. The margins are wide, as
+/// clocks and the link's other users change during a run. A process that shares the GPU can slow
+/// any stage throughout, so beside one this is only a warning.
+void cross_check_stages(const Evidence& evidence, Findings& findings) {
   constexpr double kDoubtful = 0.85;
   constexpr double kImpossible = 0.6;
   const SuiteConditions& conditions = evidence.block.conditions;
@@ -149,7 +150,8 @@ void check_against_stages(const Evidence& evidence, Findings& findings) {
 }
 
 /// No GPU has more integer lanes than FP32 lanes.
-void check_arithmetic(const Evidence& evidence, const Limit& fp32_tflops, Findings& findings) {
+void cross_check_arithmetic(const Evidence& evidence, const Limit& fp32_tflops,
+                            Findings& findings) {
   const double most_per_ns = fp32_tflops.impossible * 1e3 / 2;
   for (const Series& series : evidence.block.series) {
     if (!series.at.contains("operations")) continue;
@@ -161,7 +163,7 @@ void check_arithmetic(const Evidence& evidence, const Limit& fp32_tflops, Findin
   }
 }
 
-void check_crossing(const Evidence& evidence, Findings& findings) {
+void cross_check_sweep_range(const Evidence& evidence, Findings& findings) {
   const std::vector<const Series*> kernels = evidence.all("kernel");
   const double copy_ns = longer_copy_ns(evidence);
   const bool copy_bound = median_of(*kernels.back()) < copy_ns;
@@ -173,9 +175,10 @@ void check_crossing(const Evidence& evidence, Findings& findings) {
 
 Findings cross_check(const Evidence& evidence, const Machine& machine) {
   Findings findings;
-  check_against_stages(evidence, findings);
-  if (machine.limits.fp32_tflops) check_arithmetic(evidence, *machine.limits.fp32_tflops, findings);
-  check_crossing(evidence, findings);
+  cross_check_stages(evidence, findings);
+  if (machine.limits.fp32_tflops)
+    cross_check_arithmetic(evidence, *machine.limits.fp32_tflops, findings);
+  cross_check_sweep_range(evidence, findings);
   return findings;
 }
 
@@ -190,31 +193,36 @@ MetricSpec copy_time(const std::string& key, std::string summary) {
           .derive = single(key, milliseconds)};
 }
 
-MetricSpec swept_time(const std::string& key, const std::string& summary) {
+MetricSpec swept_time(const std::string& key, const std::string& summary, Subject subject) {
   MetricSpec metric = copy_time(key, summary + ", at the work that would balance the usual link");
   metric.axis = "operations";
   // A faster GPU is given more work.
   metric.better = Better::neither;
-  if (key == "kernel") metric.subject = Subject::gpu;
+  metric.subject = subject;
   metric.bound = unbounded("each sample is held against the arithmetic units and the link");
   metric.derive = at_balance(key);
   return metric;
 }
 
-MetricSpec ratio(std::string key, std::string summary, Derivation derive) {
-  const bool measured = key == "speedup";
+MetricSpec ratio(std::string key, std::string summary, Bound bound, Derivation derive) {
   return {.key = std::move(key),
           .summary = std::move(summary),
           .unit = "x",
           .axis = "operations",
-          .better = measured ? Better::higher : Better::neither,
+          .better = Better::neither,
           .subject = Subject::link,
           .family = "Speedup",
-          .headline = measured,
-          // Other work can hold up the serial run alone, so a little more than 3 is no proof.
-          .bound = measured ? at_most(3, 12, "there are three stages to overlap")
-                            : unbounded("three times cannot add up to more than 3 of the longest"),
+          .bound = std::move(bound),
           .derive = std::move(derive)};
+}
+
+MetricSpec measured_speedup() {
+  // Other work can delay the serial run alone, so a little more than 3 is no proof of an error.
+  MetricSpec metric = ratio("speedup", "Serial time over overlapped time, at its peak",
+                            at_most(3, 12, "there are three stages to overlap"), speedup);
+  metric.better = Better::higher;
+  metric.headline = true;
+  return metric;
 }
 
 }  // namespace
@@ -230,13 +238,14 @@ std::vector<SuiteSpec> revisions() {
        .notes = {"The work for each element is scaled to the GPU: compare speedups between "
                  "GPUs, not times."},
        .workload = workload,
-       .metrics = {ratio("speedup", "Serial time over overlapped time, at its peak", speedup),
+       .metrics = {measured_speedup(),
                    ratio("ideal_speedup", "The sum of the stages over the longest, at its peak",
-                         ideal_speedup),
+                         unbounded("by its definition it is at most 3"), ideal_speedup),
                    copy_time("h2d", "Copying the buffer in"),
-                   copy_time("d2h", "Copying the buffer out"), swept_time("kernel", "Computing"),
-                   swept_time("serial", "The three stages in turn"),
-                   swept_time("overlapped", "The stages sliced over 16 streams")},
+                   copy_time("d2h", "Copying the buffer out"),
+                   swept_time("kernel", "Computing", Subject::gpu),
+                   swept_time("serial", "The three stages in turn", Subject::link),
+                   swept_time("overlapped", "The stages sliced over 16 streams", Subject::link)},
        .cross_check = cross_check}};
 }
 

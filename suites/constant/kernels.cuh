@@ -1,6 +1,6 @@
 // The kernels of the constant suite, each run by one thread. The compiler keeps instructions on
-// their side of a clock read, but would merge and hoist constant loads given the chance: the shape
-// of this code denies it that, and tests/suites/test_sass.py holds it to it.
+// their side of a clock read, but would merge and hoist constant loads if it could. This code is
+// written so that it cannot, which tests/suites/sass/test_global_and_constant.py checks.
 #pragma once
 
 #include <cstdint>
@@ -73,10 +73,10 @@ __device__ __noinline__ float sum_words(std::uint32_t offset, volatile std::int6
 
 __global__ void trace_kernel(Way prefetch, Way timed, Report* report) {
   __shared__ std::int64_t cycles[kTraceWords];
-  // Zero, but unknown to the compiler, which so must index by a register.
+  // Zero, but unknown to the compiler, which must therefore index by a register.
   const std::uint32_t offset = threadIdx.x * kWordBytes;
   const Stopwatch stopwatch;
-  // Brings the indexed code into the instruction cache, and none of the traced words anywhere.
+  // Brings the indexed code into the instruction cache, without caching any of the traced words.
   float sum = sum_words<Way::indexed>(offset + kFarOffset, cycles + threadIdx.x);
 #pragma unroll 1
   for (int pass = 0; pass < 2; ++pass) {

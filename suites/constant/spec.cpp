@@ -133,8 +133,6 @@ MetricSpec in_cycles(std::string key, std::string summary, std::string family, D
 
 MetricSpec latency(std::string key, std::string summary, Derivation derive) {
   MetricSpec metric = in_cycles(std::move(key), std::move(summary), "Latency", std::move(derive));
-  metric.headline = metric.key == "l1_latency";
-  if (metric.key == "chase") metric.axis = "footprint_bytes";
   metric.bound = at_least(8, 2, "a load that waits for the load before");
   return metric;
 }
@@ -165,16 +163,21 @@ MetricSpec per_access(const Trace& trace) {
 
 MetricSpec one_add(const std::string& key, std::string summary) {
   MetricSpec metric = in_cycles(key, std::move(summary), "One add", single(key, scaled_by(1)));
-  // A miss takes as long as the way to the slice of L2 that it happens to ask.
+  // The time of a miss depends on which slice of L2 holds the word, so the samples spread widely.
   if (key == "add_cold_constants") metric.noisy_above_percent.reset();
   return metric;
 }
 
 std::vector<MetricSpec> metrics() {
+  MetricSpec l1_hit = latency("l1_latency", "A dependent indexed load that hits L1", l1_latency);
+  l1_hit.headline = true;
+  MetricSpec by_footprint =
+      latency("chase", "A step of a dependent chain, at the largest footprint", chase);
+  by_footprint.axis = "footprint_bytes";
   std::vector<MetricSpec> all{
-      latency("l1_latency", "A dependent indexed load that hits L1", l1_latency),
+      l1_hit,
       latency("l15_latency", "A dependent indexed load that hits L1.5, at 16 KiB", l15_latency),
-      latency("chase", "A step of a dependent chain, at the largest footprint", chase),
+      by_footprint,
       size("l1_size", "The largest footprint before the chase slows down", l1_size),
       size("line_size", "The distance between L1 misses in a cold trace", line_size),
       size("l15_line_size", "The distance between L1.5 misses in a cold trace", l15_line_size)};
@@ -189,7 +192,8 @@ std::vector<MetricSpec> metrics() {
 Findings cross_check(const Evidence& evidence, const Machine& machine) {
   Findings findings;
   cross_check_cycles(evidence, machine, "chase", findings);
-  // Two ways to time one load. What else they count differs by architecture, so it is no proof.
+  // The chase and the trace both time a hit in L1. Their overheads differ by architecture, so a
+  // disagreement is only a warning.
   const double chased = l1_latency(evidence).value;
   const double traced =
       median_of(evidence.one("inc_after_inc")) - median_of(evidence.one("clock_read"));
@@ -204,19 +208,20 @@ Findings cross_check(const Evidence& evidence, const Machine& machine) {
 }  // namespace
 
 std::vector<SuiteSpec> revisions() {
-  return {{.name = "constant",
-           .group = "microbench",
-           .summary = "Latency and geometry of the constant caches",
-           .lesson =
-               "Constant memory has two ways in. A constant whose address the compiler knows is "
-               "an operand or a uniform load, and costs almost nothing once cached. One indexed "
-               "by a register takes a load instruction and tens of cycles. Behind both lies a "
-               "small L1, and behind that a larger and slower L1.5.",
-           .notes = {"Traces and adds include the cost of reading the clock, which is given as "
-                     "clock_read and never subtracted."},
-           .workload = workload,
-           .metrics = metrics(),
-           .cross_check = cross_check}};
+  return {
+      {.name = "constant",
+       .group = "microbench",
+       .summary = "Latency and geometry of the constant caches",
+       .lesson =
+           "Constant memory is read in two ways. A constant whose address the compiler knows is "
+           "an operand or a uniform load, and costs almost nothing once cached. One indexed "
+           "by a register takes a load instruction and tens of cycles. Behind both lies a "
+           "small L1, and behind that a larger and slower L1.5.",
+       .notes = {"Traces and adds include the cost of reading the clock, which is given as "
+                 "clock_read and never subtracted."},
+       .workload = workload,
+       .metrics = metrics(),
+       .cross_check = cross_check}};
 }
 
 }  // namespace warpgauge::constant_suite

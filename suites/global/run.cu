@@ -1,6 +1,8 @@
 #include <cub/device/device_reduce.cuh>
+#include <map>
 #include <numeric>
 
+#include "kit/program/memory_room.hpp"
 #include "kit/program/session.hpp"
 #include "kit/program/timing.cuh"
 #include "suites/global/checksum.cuh"
@@ -83,13 +85,6 @@ Samples time_copy(const Bench& bench, const Planned& planned) {
   return samples;
 }
 
-template <class Operand>
-Samples time_operand(const Bench& bench, const Planned& planned) {
-  if (planned.name == "read") return time_read<ReadTiling<Operand>>(bench, planned);
-  if (planned.name == "write") return time_write<WriteTiling<Operand>>(bench, planned);
-  return time_copy<CopyTiling<Operand>>(bench, planned);
-}
-
 Samples time_vendor_read(const Bench& bench, const Planned& planned) {
   const DeviceBuffer<std::uint32_t> sum{1};
   sum.fill_bytes(0);
@@ -126,31 +121,35 @@ Samples time_vendor_copy(const Bench& bench, const Planned& planned) {
   return samples;
 }
 
-Samples time_series(const Bench& bench, const Planned& planned) {
-  if (planned.name == "vendor_read") return time_vendor_read(bench, planned);
-  if (planned.name == "vendor_write") return time_vendor_write(bench, planned);
-  if (planned.name == "vendor_copy") return time_vendor_copy(bench, planned);
-  switch (planned.at.at("operand_bytes")) {
-    case 1:
-      return time_operand<std::uint8_t>(bench, planned);
-    case 2:
-      return time_operand<std::uint16_t>(bench, planned);
-    case 4:
-      return time_operand<std::uint32_t>(bench, planned);
-    case 8:
-      return time_operand<uint2>(bench, planned);
-    default:
-      return time_operand<uint4>(bench, planned);
-  }
+using Variant = Samples (*)(const Bench&, const Planned&);
+/// By the series' name and the size of its operand in bytes, which is 0 for the vendor's.
+using Variants = std::map<std::pair<std::string, std::int64_t>, Variant>;
+
+template <class... Operand>
+Variants variants_for() {
+  return {{{"read", sizeof(Operand)}, time_read<ReadTiling<Operand>>}...,
+          {{"write", sizeof(Operand)}, time_write<WriteTiling<Operand>>}...,
+          {{"copy", sizeof(Operand)}, time_copy<CopyTiling<Operand>>}...,
+          {{"vendor_read", 0}, time_vendor_read},
+          {{"vendor_write", 0}, time_vendor_write},
+          {{"vendor_copy", 0}, time_vendor_copy}};
 }
 
 }  // namespace
 }  // namespace global_suite
 
 void measure_gpu(Session& session) {
-  const global_suite::Bench bench(session.workload().front().work.at("buffer_bytes"));
-  for (const Planned& planned : session.workload())
-    session.log(planned, time_series(bench, planned));
+  using namespace global_suite;
+  const std::int64_t bytes =
+      session.is_trial() ? 16 * kMiB : session.workload().front().work.at("buffer_bytes");
+  require_room_past_l2(session.device(), 2 * bytes);
+  const Bench bench(bytes);
+  const Variants variants =
+      variants_for<std::uint8_t, std::uint16_t, std::uint32_t, uint2, uint4>();
+  for (const Planned& planned : session.workload()) {
+    const std::int64_t operand_bytes = planned.at.empty() ? 0 : planned.at.at("operand_bytes");
+    session.log(planned, variants.at({planned.name, operand_bytes})(bench, planned));
+  }
 }
 
 }  // namespace warpgauge

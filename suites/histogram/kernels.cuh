@@ -179,7 +179,7 @@ struct ByteCounters {
 };
 
 /// Whether each increment is checked for overflow, or the counters are merged before one can occur.
-enum class Overflow { checked, forestalled };
+enum class Overflow { checked, merged_in_time };
 
 template <class Tiles, Overflow kOverflow>
 __global__ void __launch_bounds__(Tiles::kThreads) per_thread(Pixels pixels, std::uint32_t* bins) {
@@ -207,7 +207,7 @@ __global__ void __launch_bounds__(Tiles::kThreads) per_thread(Pixels pixels, std
     add_to_bin(bins, bin, totals[bin]);
 }
 
-/// Column `lane` lies wholly in bank `lane`, so a warp's 32 atomics never meet, whatever the
+/// Column `lane` lies wholly in bank `lane`, so a warp's 32 atomics never conflict, whatever the
 /// pixels. The warps of a block share the columns, which keeps the counters at 32 KiB.
 template <class Tiles>
 __global__ void __launch_bounds__(Tiles::kThreads)

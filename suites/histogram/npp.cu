@@ -11,7 +11,7 @@ namespace {
 /// NPP counts images, so the pixels are handed over as rows of this length.
 constexpr int kRowPixels = 16384;
 
-void check_npp(NppStatus status, const std::string& call) {
+void require_npp_success(NppStatus status, const std::string& call) {
   if (status != NPP_SUCCESS) throw Error{call + " failed with status " + std::to_string(status)};
 }
 
@@ -31,14 +31,15 @@ Samples time_npp(const Job& job) {
   const NppStreamContext context = context_of(job.stream);
   const NppiSize image{kRowPixels, static_cast<int>(job.pixels.count / kRowPixels)};
   std::size_t scratch_bytes = 0;
-  check_npp(nppiHistogramEvenGetBufferSize_8u_C1R_Ctx(image, kBins + 1, &scratch_bytes, context),
-            "nppiHistogramEvenGetBufferSize");
+  require_npp_success(
+      nppiHistogramEvenGetBufferSize_8u_C1R_Ctx(image, kBins + 1, &scratch_bytes, context),
+      "nppiHistogramEvenGetBufferSize");
   const DeviceBuffer<Npp8u> scratch{scratch_bytes};
   return job.time([&] {
-    check_npp(nppiHistogramEven_8u_C1R_Ctx(job.pixels.data, kRowPixels, image,
-                                           reinterpret_cast<Npp32s*>(job.bins), kBins + 1, 0, kBins,
-                                           scratch.get(), context),
-              "nppiHistogramEven");
+    require_npp_success(nppiHistogramEven_8u_C1R_Ctx(job.pixels.data, kRowPixels, image,
+                                                     reinterpret_cast<Npp32s*>(job.bins), kBins + 1,
+                                                     0, kBins, scratch.get(), context),
+                        "nppiHistogramEven");
   });
 }
 

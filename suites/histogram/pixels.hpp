@@ -35,7 +35,7 @@ class Reference {
 
   [[nodiscard]] Bins bins(std::size_t values) const;
 
-  /// Throws an Error that names `label` and the first wrong bin.
+  /// Throws WrongAnswer, naming `label` and the first wrong bin.
   void require_match(const std::string& label, std::size_t values,
                      std::span<const std::uint32_t> found) const;
 

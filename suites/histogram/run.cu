@@ -2,6 +2,7 @@
 #include <map>
 #include <utility>
 
+#include "kit/program/memory_room.hpp"
 #include "kit/program/session.hpp"
 #include "suites/histogram/variants.cuh"
 
@@ -55,9 +56,15 @@ void measure_gpu(Session& session) {
                  "it was built without NPP; install the toolkit's static NPP libraries, or name a "
                  "conda prefix with them in WARPGAUGE_CUDA_EXTRAS, and build again");
   }
-  Bench bench{pixels_of(std::ranges::max(session.workload(), {}, pixels_of))};
-  for (const Planned& planned : session.workload()) {
-    if (planned.timer != Timer::gpu) continue;
+  Workload workload = session.workload();
+  std::erase_if(workload, [](const Planned& planned) { return planned.timer != Timer::gpu; });
+  if (session.is_trial()) {
+    for (Planned& planned : workload) planned.work["pixels"] = kMiB;
+  }
+  const std::size_t most_pixels = pixels_of(std::ranges::max(workload, {}, pixels_of));
+  require_room_past_l2(session.device(), most_pixels);
+  Bench bench{most_pixels};
+  for (const Planned& planned : workload) {
     if (const Variant variant = variant_named(planned.name))
       session.log(planned, bench.time_and_check(variant, planned));
   }

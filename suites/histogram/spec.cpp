@@ -42,7 +42,7 @@ bool on_cpu(Kind kind) {
 }
 
 std::int64_t gpu_pixels(Kind kind, const Device& device) {
-  // A billion atomics a second is all that one address takes, on any GPU.
+  // One address serves only about a billion atomics a second on any GPU, so this input is small.
   if (kind == Kind::contended) return 4 * kMiB;
   if (kind == Kind::streaming) return uncached_bytes(device, kGiB);
   const std::int64_t past_cache = uncached_bytes(device, 64 * kMiB);
@@ -62,7 +62,7 @@ Planned plan(const Variant& variant, std::int64_t values, const std::optional<De
                 Timer::gpu);
 }
 
-/// Point by point, so that the GPU's input is made once for each.
+/// Ordered by `values` first, so that the GPU's input is made only once for each of them.
 Workload workload(const std::optional<Device>& device, const Options&) {
   Workload planned;
   for (std::int64_t values = 256; values >= 1; values /= 2) {

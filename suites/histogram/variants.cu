@@ -83,8 +83,8 @@ Variant variant_named(const std::string& name) {
       {"per_thread_64", time_per_thread<ThreadBytes, Overflow::checked>},
       {"per_thread_4x64", time_per_thread<ThreadWords<64>, Overflow::checked>},
       {"per_thread_4x32", time_per_thread<ThreadWords<32>, Overflow::checked>},
-      {"per_thread_4x64_periodic", time_per_thread<ThreadWords<64>, Overflow::forestalled>},
-      {"per_thread_4x32_periodic", time_per_thread<ThreadWords<32>, Overflow::forestalled>},
+      {"per_thread_4x64_periodic", time_per_thread<ThreadWords<64>, Overflow::merged_in_time>},
+      {"per_thread_4x32_periodic", time_per_thread<ThreadWords<32>, Overflow::merged_in_time>},
       {"lane_private", time_lane_private<LaneVectors>},
       {"cub", time_cub},
       {"npp", kTimeNpp}};

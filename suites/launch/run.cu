@@ -1,3 +1,5 @@
+#include <map>
+
 #include "kit/program/device.hpp"
 #include "kit/program/handles.cuh"
 #include "kit/program/host_timing.hpp"
@@ -102,13 +104,16 @@ bool has_managed_memory() {
   return granted;
 }
 
-Samples time_series(const Planned& planned, const Stream& stream) {
-  if (planned.name == "async") return time_async(planned, stream);
-  if (planned.name == "sync") return time_sync(planned, stream);
-  if (planned.name == "graph") return time_graph(planned, stream);
-  if (planned.name == "managed_resident") return time_resident(planned, stream);
-  return time_touched(planned, stream);
-}
+struct Variant {
+  Samples (*time)(const Planned&, const Stream&);
+  bool uses_managed_memory;
+};
+
+const std::map<std::string, Variant> kVariants{{"async", {time_async, false}},
+                                               {"sync", {time_sync, false}},
+                                               {"graph", {time_graph, false}},
+                                               {"managed_resident", {time_resident, true}},
+                                               {"managed_touched", {time_touched, true}}};
 
 }  // namespace
 
@@ -116,19 +121,20 @@ void measure_gpu(Session& session) {
   stay_near_gpu();
   const Stream stream;
   const auto measure = [&](const Planned& planned) {
-    Samples samples = time_series(planned, stream);
+    Samples samples = kVariants.at(planned.name).time(planned, stream);
     finish_gpu_work();
     return samples;
   };
   // The plain launches come first, in a process that has not yet had managed memory.
   Workload plain, managed;
   for (const Planned& planned : session.workload()) {
-    (planned.name.starts_with("managed_") ? managed : plain).push_back(planned);
+    (kVariants.at(planned.name).uses_managed_memory ? managed : plain).push_back(planned);
   }
   measure_in_turns(session, plain, measure);
   if (has_managed_memory()) return measure_in_turns(session, managed, measure);
-  for (const char* name : {"managed_resident", "managed_touched"}) {
-    session.skip(name, "this GPU offers no managed memory, as is usual for a virtual one");
+  for (const auto& [name, variant] : kVariants) {
+    if (variant.uses_managed_memory)
+      session.skip(name, "this GPU offers no managed memory, as is usual for a virtual one");
   }
 }
 

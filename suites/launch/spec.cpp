@@ -66,7 +66,7 @@ std::vector<SuiteSpec> revisions() {
            "A launch costs microseconds of host time even if the kernel does nothing, and "
            "waiting for each one more than doubles that. A graph pays the cost once for many "
            "kernels. Managed memory is free while it stays put on a GPU that pages on demand, "
-           "and dear once host and GPU take turns to touch it.",
+           "and slow once host and GPU take turns to touch it.",
        .workload = workload,
        .metrics = {cost("async", "Back to back, with one wait at the end",
                         at_least(0.7, 0.1, "a call into the driver")),

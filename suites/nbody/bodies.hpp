@@ -21,8 +21,8 @@ inline constexpr float kSofteningSquared = 1e-4F;
 /// a few hundred thousand terms in FP32 costs up to a fifth of it.
 inline constexpr std::int64_t kToleratedErrorPpb = 100'000;
 
-/// Scattered through a cube, with unequal masses, so that a variant cannot confuse the two of a
-/// pair unnoticed.
+/// Scattered through a cube, with unequal masses, so that a variant that swaps the two bodies of a
+/// pair gets a wrong answer.
 std::vector<Body> random_bodies(std::uint64_t seed, std::size_t count);
 
 /// The accelerations of a sample of the bodies, in FP64.
@@ -31,7 +31,7 @@ class Reference {
   explicit Reference(std::span<const Body> bodies);
 
   /// `found` holds every body's x, then every y, then every z, as all variants write them.
-  /// Returns the worst error in the sample. Throws an Error that names `label` if that is more
+  /// Returns the worst error in the sample. Throws WrongAnswer, naming `label`, if that is more
   /// than is tolerated, or if any body at all has no finite acceleration.
   [[nodiscard]] std::int64_t checked_error_ppb(const std::string& label,
                                                std::span<const float> found) const;

@@ -37,7 +37,8 @@ __global__ void __launch_bounds__(kThreads) by_shuffle(Problem problem, Range so
 }
 
 /// The block stages sources in shared memory. With several targets a thread, one load from there
-/// serves them all; slicing the sources makes up for the blocks that this costs.
+/// serves them all; the sources are then sliced over blocks, or there would be too few blocks to
+/// fill the GPU.
 template <int kThreads, int kTargets, int kUnroll>
 __global__ void __launch_bounds__(kThreads)
     by_shared(Problem problem, Range sources, std::size_t slice_bodies) {

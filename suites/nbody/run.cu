@@ -12,6 +12,8 @@ namespace nbody_suite {
 namespace {
 
 constexpr int kThreads = 128;
+/// A multiple of every tile, and more than constant memory holds at once.
+constexpr std::size_t kTrialBodies = 4608;
 
 std::size_t tiles_of(const Problem& problem, std::size_t tile_bodies) {
   if (problem.count % tile_bodies != 0) throw Error{"the bodies do not fill a kernel's tiles"};
@@ -139,7 +141,8 @@ void measure_gpu(Session& session) {
   std::map<std::size_t, nbody_suite::Bench> benches;  // By the number of bodies.
   for (const Planned& planned : session.workload()) {
     if (planned.timer != Timer::gpu) continue;
-    const std::size_t count = planned.work.at("bodies");
+    const std::size_t count =
+        session.is_trial() ? nbody_suite::kTrialBodies : planned.work.at("bodies");
     benches.try_emplace(count, count).first->second.measure(session, planned);
   }
 }

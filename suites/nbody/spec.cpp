@@ -18,8 +18,8 @@ struct Variant {
   /// multiple of the variant's tile.
   std::int64_t bodies;
   std::size_t samples;
-  /// The interactions that it gets out of evaluating a pair: 2 by symmetry.
-  int yield;
+  /// 2 if it uses the force between two bodies for both of them.
+  int interactions_per_pair;
   const char* idea;
 };
 
@@ -62,7 +62,7 @@ Derivation rate_of(const std::string& name) {
 
 MetricSpec throughput(const Variant& variant) {
   const std::string_view name = variant.name;
-  const double per_operation = variant.yield / kOperationsPerPair;
+  const double per_operation = variant.interactions_per_pair / kOperationsPerPair;
   MetricSpec metric{.key = variant.name,
                     .summary = variant.idea,
                     .unit = "G interactions/s",
@@ -101,7 +101,8 @@ void check_accuracy(const Series& series, Findings& findings) {
        fmt::format("{:.0f}", error_ppb)});
 }
 
-/// Symmetry halves the pairs and makes each dearer, so on a quiet GPU it gains less than twofold.
+/// Symmetry halves the pairs but makes each take more instructions, so on a quiet GPU it gains less
+/// than twofold.
 void check_gain_of_symmetry(const Evidence& evidence, Findings& findings) {
   if (!evidence.has("gpu_symmetric") || !evidence.has("gpu_blocked")) return;
   const double gain =

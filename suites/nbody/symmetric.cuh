@@ -24,7 +24,7 @@ __global__ void __launch_bounds__(kThreads)
     if (source >= problem.count) source -= problem.count;
     Vector reaction;
     pull_both(problem.body(source), target, reaction, sum);
-    // Opposite bodies each meet the other.
+    // A pair of bodies half the circle apart is evaluated by both of them.
     if (2 * distance != problem.count) problem.accelerate(source, reaction);
   }
   problem.accelerate(index, sum);
@@ -64,12 +64,12 @@ __global__ void __launch_bounds__(kLanes)
 }
 
 /// A block is one warp, whose lanes each keep kTargets bodies in registers. Sources travel round
-/// the warp, 32 at a time and each with its reaction, which is complete when it comes home. A step
-/// costs one load and three shuffles, however many targets the lane has.
+/// the warp, 32 at a time and each with its reaction, which is complete when it is back at its
+/// first lane. A step costs one load and three shuffles, however many targets the lane has.
 template <int kTargets, int kUnroll>
 __global__ void __launch_bounds__(kLanes)
     reactions_by_rotation(Problem problem, Range sources, std::size_t slice_bodies) {
-  // Twice over, so that going round needs no wrapping.
+  // The sources are stored twice in a row, so that the index need not wrap round.
   __shared__ Body ring[2 * kLanes];
   constexpr int kTileBodies = kTargets * kLanes;
   const std::size_t tile = std::size_t{blockIdx.x} * kTileBodies;

@@ -31,7 +31,7 @@ __global__ void placement_kernel(std::uint32_t* started, Placement* placements) 
   placements[(blockIdx.x * blockDim.x + threadIdx.x) / kLanes] = {sm_id(), warp_id(), start_order};
 }
 
-/// One lane's arithmetic. The chains decay so slowly that the result shows every step.
+/// One lane's arithmetic. The factor is so near 1 that leaving out any step changes the result.
 class Chains {
  public:
   WARPGAUGE_ANYWHERE explicit Chains(std::uint32_t lane) : addend_(random_unit(kSeed, lane)) {

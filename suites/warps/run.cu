@@ -18,7 +18,8 @@ void measure_placement(Session& session) {
   const auto launch = [&] {
     started.fill_bytes(0);
     placement_kernel<<<blocks, block_warps * kLanes>>>(started.get(), placements.get());
-    if (started.download().front() != placements.size()) throw Error{"not every warp reported"};
+    if (started.download().front() != placements.size())
+      throw WrongAnswer{"the warps of the placement kernel counted themselves wrongly"};
     return placements.download();
   };
   launch();

@@ -90,7 +90,7 @@ Metric imbalance(const Evidence& evidence) {
   return metric;
 }
 
-/// The FP32 lanes of one SM. They are counted, not clocked, so the limit is all but exact.
+/// The FP32 lanes of one SM. The figure is in cycles, so no clock rate blurs the limit.
 std::optional<Limit> lanes_of(const Machine& machine) {
   const Limits& limits = machine.limits;
   if (!machine.gpu || !limits.fp32_tflops || !limits.sm_clock_ghz) return std::nullopt;
