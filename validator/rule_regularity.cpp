@@ -1,6 +1,7 @@
 // Real nanosecond timings scatter. How much of that shows depends on the timer's tick, which is
-// 32 ns for events on recent GPUs and about 1000 ns on older ones, so each rule asks for enough
-// samples or series that chance cannot explain it. Cycle counts may well be identical.
+// 32 ns for events on recent GPUs and about 1000 ns on older ones. Ampere mixes the two. So each
+// rule asks for enough samples or series that chance cannot explain it. Cycle counts may well be
+// identical.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -18,8 +19,8 @@ constexpr std::int64_t kFineTickNs = 64;
 constexpr std::size_t kFewestPeriods = 5;
 
 /// Whether a pattern in these samples would be more than chance. Events around a long kernel add
-/// several ticks of jitter of their own. A tracer stamps
-/// the kernel itself, and a steady one then varies by a single tick.
+/// several ticks of jitter of their own. A tracer stamps the kernel itself, and a steady one then
+/// varies by a single tick.
 bool must_scatter(const Measured& measured, bool tick_is_fine) {
   const Samples& samples = measured.series->samples;
   const std::int64_t shortest_ns = std::ranges::min(samples);
@@ -55,9 +56,27 @@ std::int64_t finest_step_ns(const std::vector<Measured>& timed) {
   return finest;
 }
 
+/// Whether more samples are whole multiples of a coarse tick than a fine timer gives by chance,
+/// which is one in 32. On Ampere it is about nine in ten: the rest show fine steps, but a steady
+/// series may well have none of those.
+bool often_falls_on_coarse_ticks(const std::vector<Measured>& timed) {
+  constexpr std::int64_t kCoarseTickNs = 1024;
+  std::size_t samples = 0, on_tick = 0;
+  for (const auto& [planned, series] : timed) {
+    samples += series->samples.size();
+    on_tick += static_cast<std::size_t>(std::ranges::count_if(series->samples, [](std::int64_t ns) {
+      // CUDA gives times as 32-bit floats, which round a long one by several nanoseconds.
+      const std::int64_t rounding_ns = 1 + (ns >> 23);
+      return (ns + rounding_ns) % kCoarseTickNs <= 2 * rounding_ns;
+    }));
+  }
+  return 3 * on_tick > samples;
+}
+
 void validate_patterns(const SuiteRun& run, const std::vector<Measured>& timed, Timer timer,
                        Findings& findings) {
-  const bool tick_is_fine = timer == Timer::host || finest_step_ns(timed) <= kFineTickNs;
+  const bool tick_is_fine = timer == Timer::host || (finest_step_ns(timed) <= kFineTickNs &&
+                                                     !often_falls_on_coarse_ticks(timed));
   std::vector<const Series*> patterned;
   std::size_t candidates = 0;
   for (const Measured& measured : timed) {
