@@ -30,6 +30,7 @@ endforeach()
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py
      */*/test_*.py)
+list(FILTER scripts EXCLUDE REGEX "^gpu/")  # scripts/test-gpu runs those.
 if(NOT WARPGAUGE_SERVER)
   list(FILTER scripts EXCLUDE REGEX "^(server|submit)/")
 endif()
