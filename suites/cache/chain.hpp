@@ -20,13 +20,13 @@ struct Chain {
     // Multiplying by an odd number, and XOR with the upper half, each map the numbers of `bits_`
     // bits one to one. So does repeating them until the result is below `links` again.
     const std::uint32_t mask = (1U << bits_) - 1;
-    const std::uint32_t half = (bits_ + 1) / 2;
+    const std::uint32_t half = bits_ / 2;
     std::uint32_t link = step % links;
     do {
-      link = (link * 0x9e3779b1U + key_) & mask;
-      link ^= link >> half;
-      link = link * 0x85ebca6bU & mask;
-      link ^= link >> half;
+      for (int round = 0; round < 4; ++round) {
+        link = (link * (0x9e3779b1U >> round | 1U) + (key_ >> round)) & mask;
+        link ^= link >> half;
+      }
     } while (link >= links);
     return link;
   }
@@ -35,7 +35,7 @@ struct Chain {
 
  private:
   std::uint32_t key_;
-  std::uint32_t bits_ = 1;
+  std::uint32_t bits_ = 2;
 };
 
 }  // namespace warpgauge::cache_suite
