@@ -1,6 +1,7 @@
 #include "suites/green-context/tracer.hpp"
 
-#include <cupti.h>
+#include <cupti_activity.h>
+#include <cupti_callbacks.h>
 #include <dlfcn.h>
 
 #include <memory>
@@ -30,7 +31,9 @@ struct CallbackState {
 } state;
 
 const char* advice_on(CUptiResult result) {
-  switch (result) {
+  // CUDA 12.4's headers have no names for these yet.
+  constexpr int kMigNotSupported = 43, kSliNotSupported = 44, kWslNotSupported = 45;
+  switch (static_cast<int>(result)) {
     case CUPTI_ERROR_INSUFFICIENT_PRIVILEGES:
       return "this user may not profile; run as root, or load the nvidia module with "
              "NVreg_RestrictProfilingToAdminUsers=0";
@@ -43,9 +46,9 @@ const char* advice_on(CUptiResult result) {
       return "this virtual GPU does not allow profiling; ask its administrator to enable it";
     case CUPTI_ERROR_CONFIDENTIAL_COMPUTING_NOT_SUPPORTED:
     case CUPTI_ERROR_CMP_DEVICE_NOT_SUPPORTED:
-    case CUPTI_ERROR_MIG_DEVICE_NOT_SUPPORTED:
-    case CUPTI_ERROR_SLI_DEVICE_NOT_SUPPORTED:
-    case CUPTI_ERROR_WSL_DEVICE_NOT_SUPPORTED:
+    case kMigNotSupported:
+    case kSliNotSupported:
+    case kWslNotSupported:
       return "it cannot trace under confidential computing, WSL, MIG or SLI here, or on a mining "
              "card; use a whole GPU under plain Linux";
     default:

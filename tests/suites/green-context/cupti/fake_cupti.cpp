@@ -1,6 +1,8 @@
 // A made-up CUPTI with one launch to report. It refuses subscribers with the error that
 // FAKE_CUPTI_ERROR names, if any.
-#include <cupti.h>
+#include <cupti_activity.h>
+#include <cupti_callbacks.h>
+#include <cupti_version.h>
 
 #include <cstdlib>
 #include <cstring>
