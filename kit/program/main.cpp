@@ -31,9 +31,10 @@ void run_suite(std::vector<std::string> words) {
     throw Unsupported{"it needs a GPU; name one with --device"};
   }
   Session session{spec, device, options, std::cout};
+  std::optional<LateQueueingAllowed> late_queueing;
   if (is_trial) {
     session.shorten_to_trial();
-    allow_late_queueing();
+    late_queueing.emplace();  // compute-sanitizer waits for each launch.
   }
 #if WARPGAUGE_GPU_PART
   if (device) measure_gpu(session);

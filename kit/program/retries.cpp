@@ -7,7 +7,7 @@
 namespace warpgauge {
 namespace {
 
-bool late_queueing_allowed = false;
+int late_queueing_allowances = 0;
 
 }  // namespace
 
@@ -40,12 +40,16 @@ Samples with_long_enough_hold(const std::function<std::optional<Samples>(std::in
       "what keeps its CPUs busy, detach any profiler, unset CUDA_LAUNCH_BLOCKING, and run again"};
 }
 
-void allow_late_queueing() {
-  late_queueing_allowed = true;
+LateQueueingAllowed::LateQueueingAllowed() {
+  ++late_queueing_allowances;
+}
+
+LateQueueingAllowed::~LateQueueingAllowed() {
+  --late_queueing_allowances;
 }
 
 bool is_late_queueing_allowed() {
-  return late_queueing_allowed;
+  return late_queueing_allowances > 0;
 }
 
 }  // namespace warpgauge

@@ -30,9 +30,16 @@ Spin undisturbed_spin(const std::function<Spin(std::int64_t duration_ns)>& spin_
 Samples with_long_enough_hold(
     const std::function<std::optional<Samples>(std::int64_t hold_ns)>& measure);
 
-/// For trial runs, whose times mean nothing: compute-sanitizer waits for each launch, so no hold
-/// is ever long enough.
-void allow_late_queueing();
+/// While one of these exists, `time_on_gpu` keeps samples that were queued late. It is for work
+/// that waits for the stream itself, so that no hold is ever long enough.
+class LateQueueingAllowed {
+ public:
+  LateQueueingAllowed();
+  LateQueueingAllowed(const LateQueueingAllowed&) = delete;
+  LateQueueingAllowed& operator=(const LateQueueingAllowed&) = delete;
+  ~LateQueueingAllowed();
+};
+
 bool is_late_queueing_allowed();
 
 }  // namespace warpgauge

@@ -3,6 +3,7 @@
 #ifdef WARPGAUGE_NPP
 #include <nppi_statistics_functions.h>
 
+#include "kit/program/retries.hpp"
 #include "support/error.hpp"
 
 namespace warpgauge::histogram_suite {
@@ -35,6 +36,8 @@ Samples time_npp(const Job& job) {
       nppiHistogramEvenGetBufferSize_8u_C1R_Ctx(image, kBins + 1, &scratch_bytes, context),
       "nppiHistogramEvenGetBufferSize");
   const DeviceBuffer<Npp8u> scratch{scratch_bytes};
+  // NPP may wait for the stream inside the call, which is then part of what it costs.
+  const LateQueueingAllowed late_queueing;
   return job.time([&] {
     require_npp_success(nppiHistogramEven_8u_C1R_Ctx(job.pixels.data, kRowPixels, image,
                                                      reinterpret_cast<Npp32s*>(job.bins), kBins + 1,

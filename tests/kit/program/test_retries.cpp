@@ -65,3 +65,12 @@ TEST_CASE("a host that queues slowly is measured again behind a longer hold, or 
   CHECK(holds_for(20 * kMs) == Samples{2, 8, 32});
   CHECK_THROWS_AS(holds_for(1000 * kMs), Unsupported);
 }
+
+TEST_CASE("late queueing is allowed only for as long as it is asked for") {
+  {
+    const LateQueueingAllowed whole_trial;
+    { const LateQueueingAllowed one_library; }
+    CHECK(is_late_queueing_allowed());
+  }
+  CHECK_FALSE(is_late_queueing_allowed());
+}
