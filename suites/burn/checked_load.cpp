@@ -24,8 +24,12 @@ Family family_in_build(const Session& session) {
       "warpgauge was built for other GPUs, without this kernel; build it on this machine"};
 }
 
-std::ptrdiff_t faulty_sms(const Tallies& tallies) {
-  return std::ranges::count_if(tallies, [](const Tally& tally) { return tally.wrong_results > 0; });
+bool any_wrong(const Tallies& tallies) {
+  return std::ranges::any_of(tallies, [](const Tally& tally) { return tally.wrong_results > 0; });
+}
+
+std::size_t patch_count(const gemm::Shape& shape) {
+  return static_cast<std::size_t>(shape.rows / kPatchSide) * (shape.columns / kPatchSide);
 }
 
 class CheckedLoad : public Load {
@@ -37,7 +41,7 @@ class CheckedLoad : public Load {
         injected_sm_(static_cast<int>(session.device().sm_count / 2)),
         launcher_(family_ == Family::hopper ? hopper_product() : portable_product(family_), family_,
                   shape),
-        sm_of_cell_(3 * gemm::cell_count(shape)),
+        sm_of_patch_(3 * patch_count(shape)),
         arena_(session, element_of(family_), shape),
         faults_(session) {
     injection_used_.fill_bytes(0);
@@ -103,26 +107,24 @@ class CheckedLoad : public Load {
       doubtful.fill_bytes(0);
       first_of_batch_ = products_;
       for (int copy = 0; copy < 3; ++copy) {
-        multiply({arena_.results(copy), nullptr,
-                  sm_of_cell_.get() + copy * gemm::cell_count(shape_), shape_.columns,
-                  injection(false)});
+        multiply({arena_.results(copy), nullptr, sm_of_patch_.get() + copy * patch_count(shape_),
+                  shape_.columns, injection(false)});
       }
-      vote_on_results(arena_.result_copies(), shape_.columns, sm_of_cell_.get(), tallies_.get(),
+      vote_on_results(arena_.result_copies(), shape_.columns, sm_of_patch_.get(), tallies_.get(),
                       doubtful.get());
       Tallies found = download_tallies(1);
-      if (faulty_sms(found) > 0 && repair(arena_.slot_copies(first_of_batch_))) {
+      if (any_wrong(found) && repair(arena_.slot_copies(first_of_batch_))) {
         faults_.count_without_blame(found);
         continue;
       }
-      if (faulty_sms(found) > 0) outvoted = std::move(found);
+      if (any_wrong(found)) outvoted = std::move(found);
       if (doubtful.download().front() == 0) break;
     }
     faults_.blame_sms(outvoted);
   }
 
-  /// A difference is the fault of the SM that ran the reference, or of those that ran the product.
-  /// The side that needs fewer faulty SMs to explain it is blamed. In a tie that is the reference,
-  /// since three SMs agreed on the product.
+  /// Three SMs agreed on the product, so a difference is blamed on the SM that ran the reference. A
+  /// fault that all SMs share shows as well, since the reference ran on all of them.
   void check_against_reference() {
     const gemm::Element element = element_of(family_);
     const DeviceBuffer<gemm::Cell> on_gpu{gemm::cell_count(shape_)};
@@ -134,15 +136,10 @@ class CheckedLoad : public Load {
     require_success(cudaMemcpy(reference, arena_.results(0), arena_.result_copies().count * 4,
                                cudaMemcpyDeviceToDevice),
                     "cudaMemcpy");
-    const std::vector<gemm::Cell> cells = on_gpu.download();
-    const std::vector<std::uint32_t> product_sms = sm_of_cell_.download();
-    Tallies by_reference(kMostSms), by_product(kMostSms);
-    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-      by_reference[cells[cell].reference_sm % kMostSms].wrong_results += cells[cell].wrong_results;
-      by_product[product_sms[cell] % kMostSms].wrong_results += cells[cell].wrong_results;
-    }
-    faults_.blame_sms(faulty_sms(by_product) < faulty_sms(by_reference) ? by_product
-                                                                        : by_reference);
+    Tallies tallies(kMostSms);
+    for (const gemm::Cell& cell : on_gpu.download())
+      tallies[cell.reference_sm % kMostSms].wrong_results += cell.wrong_results;
+    faults_.blame_sms(tallies);
   }
 
   /// Whether any word was wrong.
@@ -196,7 +193,7 @@ class CheckedLoad : public Load {
   int injected_sm_;
   gemm::Launcher launcher_;
   DeviceBuffer<Tally> tallies_{std::size_t{kLargestBatch} * kMostSms};
-  DeviceBuffer<std::uint32_t> sm_of_cell_;
+  DeviceBuffer<std::uint32_t> sm_of_patch_;
   DeviceBuffer<std::uint32_t> injection_used_{1};
   DeviceBuffer<WrongWords> wrong_words_{1};
   Arena arena_;

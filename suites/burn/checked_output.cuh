@@ -2,13 +2,11 @@
 
 #include "kit/program/gpu_clocks.cuh"
 #include "suites/burn/checked_output.hpp"
-#include "suites/tensor/gemm/matrices.hpp"
 
 namespace warpgauge::burn_suite {
 
-__device__ inline std::int64_t cell_of(std::int64_t offset, int columns) {
-  return offset / columns / gemm::kCellSide * (columns / gemm::kCellSide) +
-         offset % columns / gemm::kCellSide;
+__device__ inline std::uint32_t patch_of(std::uint32_t offset, std::uint32_t columns) {
+  return offset / columns / kPatchSide * (columns / kPatchSide) + offset % columns / kPatchSide;
 }
 
 __device__ inline void add_to_tally(Tally& tally, const Tally& found) {
@@ -24,7 +22,7 @@ __device__ inline void inject(const Injection& injection, int sm, float& sum) {
 }
 
 /// See gemm/output.cuh.
-template <gemm::Element, int kCount, class OffsetOf>
+template <int kCount, class OffsetOf>
 __device__ inline void deliver(const CheckedOutput& output, float (&sums)[kCount],
                                OffsetOf offset_of) {
   const auto sm = static_cast<int>(sm_id());
@@ -32,18 +30,25 @@ __device__ inline void deliver(const CheckedOutput& output, float (&sums)[kCount
   inject(output.injection, sm, first);
   const auto sum = [&](int index) { return index == 0 ? first : sums[index]; };
 
-  if (output.sm_of_cell != nullptr) {
+  if (output.sm_of_patch != nullptr) {
 #pragma unroll
     for (int pair = 0; pair < kCount / 2; ++pair) {
       *reinterpret_cast<float2*>(output.results + offset_of(pair)) = {sum(2 * pair),
                                                                       sum(2 * pair + 1)};
     }
-    // A thread's sums lie in two cells at most.
-    output.sm_of_cell[cell_of(offset_of(0), output.columns)] = sm;
-    output.sm_of_cell[cell_of(offset_of(kCount / 2 - 1), output.columns)] = sm;
+    // In no kernel do 16 pairs in a row of a thread's sums reach into a second patch.
+#pragma unroll
+    for (int pair = 0; pair < kCount / 2; pair += 16)
+      output.sm_of_patch[patch_of(offset_of(pair), output.columns)] = sm;
     return;
   }
 
+  // Few registers are left for loads in flight, so all lines are asked for first.
+#pragma unroll
+  for (int pair = 0; pair < kCount / 2; ++pair) {
+    if (pair % 8 < 2)
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(output.results + offset_of(pair)));
+  }
   Tally found{};
 #pragma unroll
   for (int pair = 0; pair < kCount / 2; ++pair) {

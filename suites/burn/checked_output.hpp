@@ -8,6 +8,9 @@ namespace warpgauge::burn_suite {
 /// More than any GPU's highest SM number.
 inline constexpr int kMostSms = 512;
 
+/// Each square of results with this side is computed by one SM. They are numbered row by row.
+inline constexpr int kPatchSide = 64;
+
 /// The wrong results of one SM. It starts as zeros.
 struct Tally {
   std::uint32_t wrong_results;
@@ -29,8 +32,8 @@ struct Injection {
 struct CheckedOutput {
   float* results = nullptr;
   Tally* tallies = nullptr;  ///< One for each SM.
-  /// If not null, the sums are stored in `results` instead, and the SM of each cell here.
-  std::uint32_t* sm_of_cell = nullptr;
+  /// If not null, the sums are stored in `results` instead, and the SM of each patch here.
+  std::uint32_t* sm_of_patch = nullptr;
   int columns = 0;
   Injection injection;
 };

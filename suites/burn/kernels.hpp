@@ -23,7 +23,7 @@ struct Copies {
 /// Three SMs' results are put to the vote. Each result in a minority goes into its SM's tally, and
 /// all three copies get the majority's bits. `doubtful` counts the results whose majority proves
 /// nothing, as there is none or one SM gave both of its votes. It runs on the default stream.
-void vote_on_results(const Copies& results, int columns, const std::uint32_t* sm_of_cell,
+void vote_on_results(const Copies& results, int columns, const std::uint32_t* sm_of_patch,
                      Tally* tallies, std::uint32_t* doubtful);
 
 inline constexpr std::size_t kListedWords = 4;

@@ -79,7 +79,7 @@ void measure_gpu(Session& session) {
     return std::chrono::seconds{session.is_trial() ? 0 : window.at.at(kTimeAxis)};
   };
   gemm::Shape shape = shape_of(windows.front());
-  if (session.is_trial()) shape = {512, 512, 256};
+  if (session.is_trial()) shape = {768, 512, 256};
   const std::unique_ptr<Load> load = is_vendor_load(session.options())
                                          ? vendor_load(session, shape)
                                          : checked_load(session, shape);

@@ -9,12 +9,13 @@ namespace {
 using gemm::Family;
 
 /// Each SM gets exactly eight tiles, so none is idle at the end of a product, and a product takes
-/// 3 to 40 ms on a GPU of any size. The great depth leaves few results to compare for much work.
+/// 5 to 40 ms on a GPU of any size. The great depth leaves few results to compare for much work.
 gemm::Shape checked_shape(const Device& device, Family family) {
   const auto sms = static_cast<int>(device.sm_count);
   constexpr int kColumns = 8 * gemm::kTileColumns;
-  if (family == Family::hopper) return {(sms + sms % 2) * gemm::kTileRows, kColumns, 32768};
-  return {sms * gemm::kTileRows, kColumns, family == Family::fp32 ? 8192 : 16384};
+  if (family == Family::hopper)
+    return {(sms + 1) / gemm::kClusterBlocks * gemm::kTallRows, kColumns, 32768};
+  return {sms * gemm::kPortableRows, kColumns, family == Family::fp32 ? 8192 : 16384};
 }
 
 /// The library gets the square product on which it is usually measured.

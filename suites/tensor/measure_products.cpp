@@ -16,8 +16,8 @@ using gemm::Element;
 using gemm::Family;
 
 constexpr std::size_t kSamplesInTurn = 4;
-/// Small, and yet with both wide and narrow tiles on an H100.
-constexpr gemm::Shape kTrialShape{2048, 2304, 256};
+/// Small, and yet with tall, short and narrow tiles on an H100.
+constexpr gemm::Shape kTrialShape{3328, 2304, 256};
 
 /// One of the products that take turns on the same inputs.
 struct Contender {

@@ -23,11 +23,13 @@ __device__ void vote(const Copies& copies, Disagreed disagreed) {
   }
 }
 
-__global__ void vote_kernel(Copies results, int columns, const std::uint32_t* sm_of_cell,
+__global__ void vote_kernel(Copies results, int columns, const std::uint32_t* sm_of_patch,
                             Tally* tallies, std::uint32_t* doubtful) {
-  const std::size_t cells = results.count / (gemm::kCellSide * gemm::kCellSide);
+  const std::size_t patches = results.count / (kPatchSide * kPatchSide);
   vote(results, [&](std::size_t index, const std::uint32_t* words, std::uint32_t majority) {
-    const auto sm_of = [&](int copy) { return sm_of_cell[copy * cells + cell_of(index, columns)]; };
+    const auto sm_of = [&](int copy) {
+      return sm_of_patch[copy * patches + patch_of(index, columns)];
+    };
     bool proven = false;
 #pragma unroll
     for (int copy = 0; copy < 3; ++copy) {
@@ -55,9 +57,9 @@ __global__ void repair_kernel(Copies copies, WrongWords* wrong) {
 
 }  // namespace
 
-void vote_on_results(const Copies& results, int columns, const std::uint32_t* sm_of_cell,
+void vote_on_results(const Copies& results, int columns, const std::uint32_t* sm_of_patch,
                      Tally* tallies, std::uint32_t* doubtful) {
-  vote_kernel<<<kBlocks, kThreads>>>(results, columns, sm_of_cell, tallies, doubtful);
+  vote_kernel<<<kBlocks, kThreads>>>(results, columns, sm_of_patch, tallies, doubtful);
 }
 
 void repair_by_vote(const Copies& copies, WrongWords* wrong) {

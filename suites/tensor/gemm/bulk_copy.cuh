@@ -10,6 +10,13 @@ namespace warpgauge::gemm {
 
 inline constexpr int kBarrierBytes = 8;
 
+/// True in one thread of the warp. The compiler knows that, and makes shorter code for its copies.
+__device__ inline bool is_elected() {
+  std::uint32_t elected;
+  asm volatile("{.reg .pred p; elect.sync _|p, 0xffffffff; selp.b32 %0, 1, 0, p;}" : "=r"(elected));
+  return elected != 0;
+}
+
 __device__ inline void init_barrier(std::uint32_t barrier, int arrivals) {
   asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
 }

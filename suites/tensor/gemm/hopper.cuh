@@ -1,9 +1,10 @@
 // The matrix product for Hopper.
 //
-// A cluster of two blocks computes a tile of 256 x 256, each block half of the rows. In a block,
-// one thread keeps a ring of stages in shared memory filled through the bulk copy engine, and two
-// warpgroups multiply what has landed. Both blocks need the same piece of B, so each fetches half
-// of it for both: the clock is bound by power, and every byte that is not moved buys speed.
+// A cluster of two blocks computes a tile of 384 x 256, each block half of the rows. The bulk copy
+// engine keeps a ring of stages in shared memory filled, and three warpgroups multiply what has
+// landed. The clock is bound by power, so every byte that is not moved buys speed: each block
+// fetches half of B for both, and the tile is the largest whose sums fit the registers. That leaves
+// no registers for a warp that only fetches, so the first warp does it while its wgmma runs.
 #pragma once
 
 #include <type_traits>
@@ -14,16 +15,16 @@
 
 namespace warpgauge::gemm::hopper {
 
-inline constexpr int kMultiplyingWarps = 8;
-inline constexpr int kThreads = 3 * kWarpgroupThreads;
-inline constexpr int kStages = 4;
+inline constexpr int kWarps = 12;
+inline constexpr int kThreads = kWarps * 32;
+inline constexpr int kStages = 3;
 inline constexpr int kStepDepth = kHopperRowBytes / 2;
-inline constexpr int kStageABytes = kTileRows * kHopperRowBytes;
+inline constexpr int kStageABytes = kTallRows / kClusterBlocks * kHopperRowBytes;
 inline constexpr int kStageBytes = kStageABytes + kTileColumns * kHopperRowBytes;
 /// Each warp has two of these buffers for results on their way out.
 inline constexpr int kStoreBytes = kHopperStoreRows * kHopperRowBytes;
 inline constexpr int kStoresOffset = kStages * kStageBytes;
-inline constexpr int kBarriersOffset = kStoresOffset + kMultiplyingWarps * 2 * kStoreBytes;
+inline constexpr int kBarriersOffset = kStoresOffset + kWarps * 2 * kStoreBytes;
 inline constexpr int kSharedBytes = kSwizzleBytes + kBarriersOffset + 2 * kStages * kBarrierBytes;
 
 /// A thread's position in the ring of stages.
@@ -41,7 +42,7 @@ struct Ring {
   /// Passed once all warps of both blocks have read the stage.
   __device__ std::uint32_t emptied() const { return filled() + kStages * kBarrierBytes; }
   __device__ void advance() {
-    stage = (stage + 1) % kStages;
+    stage = stage == kStages - 1 ? 0 : stage + 1;
     parity ^= stage == 0;
   }
 };
@@ -50,23 +51,77 @@ __device__ inline int block_in_cluster() {
   return blockIdx.x % kClusterBlocks;
 }
 
-__device__ inline void fetch_tile(Ring& ring, const CopyMaps& maps, const Tile& tile, int steps) {
-  const int b_rows = (tile.narrow ? kNarrowColumns : kTileColumns) / kClusterBlocks;
-  const int first_b_row = block_in_cluster() * b_rows;
-  for (int step = 0; step < steps; ++step, ring.advance()) {
-    const int depth = (tile.backwards ? steps - 1 - step : step) * kStepDepth;
-    wait_at(ring.emptied(), ring.parity ^ 1);
-    expect_bytes(ring.filled(), kStageABytes + kClusterBlocks * b_rows * kHopperRowBytes);
-    load_box_for_both(ring.b() + first_b_row * kHopperRowBytes,
-                      tile.narrow ? maps.narrow_b : maps.b, tile.column + first_b_row, depth,
-                      ring.filled());
-    load_box(ring.a(), maps.a, tile.row + block_in_cluster() * kTileRows, depth, ring.filled());
-  }
+__device__ inline int worker_count() {
+  return gridDim.x / kClusterBlocks;
 }
+
+__device__ inline int first_tile(const Product& product) {
+  return (blockIdx.x / kClusterBlocks + product.rotation) % worker_count();
+}
+
+/// Tells the compiler that a value is the same in the whole warp, as wgmma's operands must be.
+__device__ inline int same_in_warp(int value) {
+  return __shfl_sync(~0U, value, 0);
+}
+
+/// Goes through the steps of a worker's tiles, two steps ahead of the multiplication.
+class Fetcher {
+ public:
+  __device__ Fetcher(const Product& product, const CopyMaps& maps, std::uint32_t memory)
+      : product_(product), maps_(maps), ring_{memory} {
+    start_tile(first_tile(product));
+  }
+
+  /// Waits until the next stage is free in both blocks, and starts its copies.
+  __device__ void fetch_step() {
+    if (tile_.rows == 0) return;
+    const int steps = product_.shape.depth / kStepDepth;
+    wait_at(ring_.emptied(), ring_.parity ^ 1);
+    if (is_elected()) start_copies((tile_.backwards ? steps - 1 - step_ : step_) * kStepDepth);
+    __syncwarp();
+    ring_.advance();
+    if (++step_ == steps) start_tile(index_ + worker_count());
+  }
+
+ private:
+  __device__ void start_tile(int index) {
+    index_ = index;
+    step_ = 0;
+    tile_ = index < product_.tile_count ? product_.tiles[index] : Tile{};
+  }
+
+  __device__ void start_copies(int depth) const {
+    const int a_rows = tile_.rows / kClusterBlocks, b_rows = tile_.columns / kClusterBlocks;
+    const int first_b_row = block_in_cluster() * b_rows;
+    expect_bytes(ring_.filled(), (a_rows + tile_.columns) * kHopperRowBytes);
+    load_box_for_both(ring_.b() + first_b_row * kHopperRowBytes,
+                      tile_.columns == kNarrowColumns ? maps_.narrow_b : maps_.b,
+                      tile_.column + first_b_row, depth, ring_.filled());
+    load_box(ring_.a(), tile_.rows == kShortRows ? maps_.short_a : maps_.a,
+             tile_.row + block_in_cluster() * a_rows, depth, ring_.filled());
+  }
+
+  const Product& product_;
+  const CopyMaps& maps_;
+  Ring ring_;
+  int index_ = 0;
+  int step_ = 0;
+  Tile tile_;
+};
 
 __device__ inline void release_stage(std::uint32_t emptied) {
   const int lane = threadIdx.x % 32;
   if (lane < kClusterBlocks) arrive_in_block(emptied, lane);
+}
+
+/// A short tile has no rows for the third warpgroup, which only keeps the ring turning.
+__device__ inline void sit_out_tile(Ring& ring, int steps) {
+#pragma unroll 1
+  for (int step = 0; step < steps; ++step, ring.advance()) {
+    wait_at(ring.filled(), ring.parity);
+    __syncwarp();
+    release_stage(ring.emptied());
+  }
 }
 
 /// Rounds a warp's 16 rows and sends them off through the copy engine, 64 columns at a time, so
@@ -101,27 +156,28 @@ __device__ inline void store_rounded(float (&sums)[kCount], std::uint32_t buffer
 }
 
 template <Element kElement, int kColumns, class Output>
-__device__ inline void multiply_tile(Ring& ring, const Shape& shape, const Output& output,
-                                     const CopyMaps& maps, const Tile& tile, int warp) {
+__device__ inline void multiply_tile(Ring& ring, Fetcher& fetcher, const Shape& shape,
+                                     const Output& output, const CopyMaps& maps, const Tile& tile,
+                                     int warp) {
   const int first_row = warp / 4 * kWarpgroupRows;
-  float sums[kColumns / 2];
-  std::uint32_t previous = 0;
+  float sums[kColumns / 2] = {};
+#pragma unroll 1
   for (int step = 0; step < shape.depth / kStepDepth; ++step, ring.advance()) {
     wait_at(ring.filled(), ring.parity);
     start_wgmma_group<kElement>(sums, ring.a() + first_row * kHopperRowBytes, ring.b(), step > 0);
-    wait_for_wgmma<1>();
-    if (step > 0) release_stage(previous);
-    previous = ring.emptied();
+    if (warp == 0) fetcher.fetch_step();
+    // The other warpgroups keep the tensor cores busy meanwhile.
+    wait_for_wgmma<0>();
+    release_stage(ring.emptied());
   }
   finish_wgmma(sums);
-  release_stage(previous);
 
-  const int block_row = tile.row + block_in_cluster() * kTileRows;
+  const int block_row = tile.row + block_in_cluster() * (tile.rows / kClusterBlocks);
   if constexpr (std::is_same_v<Output, RoundedOutput>) {
     store_rounded<kElement>(sums, ring.memory + kStoresOffset + warp * 2 * kStoreBytes, maps.c,
                             block_row + warp * kHopperStoreRows, tile.column);
   } else {
-    deliver<kElement>(output, sums, [&](int pair) {
+    deliver(output, sums, [&](int pair) {
       return std::int64_t{block_row + first_row + wgmma_row(pair)} * shape.columns + tile.column +
              wgmma_column(pair);
     });
@@ -135,34 +191,29 @@ __global__ void __cluster_dims__(kClusterBlocks, 1, 1) __launch_bounds__(kThread
   if (threadIdx.x < kStages) {
     const Ring own{ring.memory, threadIdx.x};
     init_barrier(own.filled(), 1);
-    init_barrier(own.emptied(), kClusterBlocks * kMultiplyingWarps);
+    init_barrier(own.emptied(), kClusterBlocks * kWarps);
     publish_shared_memory();
   }
   sync_cluster();
 
-  const int workers = gridDim.x / kClusterBlocks;
-  const int first_tile = (blockIdx.x / kClusterBlocks + product.rotation) % workers;
-  // The shuffle tells the compiler that the number is the same in the whole warp.
-  const int warp = __shfl_sync(~0U, threadIdx.x / 32, 0);
-  if (warp >= kMultiplyingWarps) {
-    asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
-    if (threadIdx.x == kMultiplyingWarps * 32) {
-      for (int index = first_tile; index < product.tile_count; index += workers)
-        fetch_tile(ring, maps, Tile{product.tiles[index]}, product.shape.depth / kStepDepth);
-    }
-    __syncwarp();
-  } else {
-    asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
-    for (int index = first_tile; index < product.tile_count; index += workers) {
-      const Tile tile = product.tiles[index];
-      if (__shfl_sync(~0U, tile.narrow, 0)) {
-        multiply_tile<kElement, kNarrowColumns>(ring, product.shape, output, maps, tile, warp);
-      } else {
-        multiply_tile<kElement, kTileColumns>(ring, product.shape, output, maps, tile, warp);
-      }
-    }
-    wait_for_stores<0>();
+  const int warp = same_in_warp(threadIdx.x / 32);
+  Fetcher fetcher{product, maps, ring.memory};
+  if (warp == 0) {
+    for (int stage = 0; stage < kStages - 1; ++stage) fetcher.fetch_step();
   }
+  for (int index = first_tile(product); index < product.tile_count; index += worker_count()) {
+    const Tile tile = product.tiles[index];
+    const int rows = same_in_warp(tile.rows);
+    if (warp * kHopperStoreRows * kClusterBlocks >= rows) {
+      if (rows > 0) sit_out_tile(ring, product.shape.depth / kStepDepth);
+    } else if (same_in_warp(tile.columns) == kNarrowColumns) {
+      multiply_tile<kElement, kNarrowColumns>(ring, fetcher, product.shape, output, maps, tile,
+                                              warp);
+    } else {
+      multiply_tile<kElement, kTileColumns>(ring, fetcher, product.shape, output, maps, tile, warp);
+    }
+  }
+  wait_for_stores<0>();
   // A block's shared memory must outlive the other block's arrivals at its barriers.
   sync_cluster();
 }

@@ -2,7 +2,7 @@
 
 #include "kit/program/handles.cuh"
 #include "suites/tensor/gemm/family.hpp"
-#include "suites/tensor/gemm/tile_order.hpp"
+#include "suites/tensor/gemm/product.hpp"
 
 namespace warpgauge::gemm {
 
@@ -31,7 +31,7 @@ class Launcher {
             rounded, stream);
   }
 
-  [[nodiscard]] int workers() const { return workers_.count; }
+  [[nodiscard]] int workers() const { return workers_; }
 
  private:
   void enqueue(Product product, void* output, void* rounded, cudaStream_t stream) const;
@@ -39,7 +39,7 @@ class Launcher {
   Kernel kernel_;
   Family family_;
   Shape shape_;
-  Workers workers_;
+  int workers_;
   DeviceBuffer<Tile> tiles_;
 };
 

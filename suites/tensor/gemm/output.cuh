@@ -1,5 +1,6 @@
-// How a thread hands over its sums. A kernel calls `deliver<element>(output, sums, offset_of)`,
-// where sums 2i and 2i + 1 are neighbours in a row, and `offset_of(i)` is their index in C.
+// What becomes of a thread's sums. Each kernel stores a RoundedOutput in its own way. For any other
+// output it calls `deliver(output, sums, offset_of)`, which that output's namespace defines. Sums
+// 2i and 2i + 1 are neighbours in a row, and `offset_of(i)` is the index of the first in C.
 #pragma once
 
 #include "suites/tensor/gemm/product.hpp"
@@ -18,16 +19,6 @@ __device__ inline std::uint32_t rounded_pair(float low, float high) {
         : "f"(low), "f"(high));
   }
   return pair;
-}
-
-template <Element kElement, int kCount, class OffsetOf>
-__device__ inline void deliver(const RoundedOutput& output, float (&sums)[kCount],
-                               OffsetOf offset_of) {
-#pragma unroll
-  for (int pair = 0; pair < kCount / 2; ++pair) {
-    *reinterpret_cast<std::uint32_t*>(static_cast<std::uint16_t*>(output.c) + offset_of(pair)) =
-        rounded_pair<kElement>(sums[2 * pair], sums[2 * pair + 1]);
-  }
 }
 
 }  // namespace warpgauge::gemm

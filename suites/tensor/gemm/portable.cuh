@@ -18,7 +18,7 @@ inline constexpr int kWarpSide = 64;
 inline constexpr int kSums = kWarpSide * kWarpSide / 32;
 inline constexpr int kRowBytes = 64;
 inline constexpr int kRowChunks = kRowBytes / 16;
-inline constexpr int kStageBytes = (kTileRows + kTileColumns) * kRowBytes;
+inline constexpr int kStageBytes = (kPortableRows + kTileColumns) * kRowBytes;
 inline constexpr int kAsyncStages = 4;
 /// A thread copies this many chunks of 16 bytes into each stage.
 inline constexpr int kCopies = kStageBytes / 16 / kThreads;
@@ -45,7 +45,7 @@ class Source {
         b_(first_chunk(product.b, tile.column, row_bytes)) {}
 
   __device__ const char* from(int copy) const {
-    constexpr int kCopiesOfA = kTileRows / kRowsPerCopy;
+    constexpr int kCopiesOfA = kPortableRows / kRowsPerCopy;
     return copy < kCopiesOfA ? a_ + copy * copy_stride_ : b_ + (copy - kCopiesOfA) * copy_stride_;
   }
   __device__ static int to(int copy) {
@@ -77,7 +77,7 @@ struct Fragments {
     const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(stage));
     const int lane = threadIdx.x % 32;
     const int first_a = chunk_offset(warp_row() + lane % 16, 2 * slice + lane / 16);
-    const int first_b = chunk_offset(kTileRows + warp_column() + lane / 16 * 8 + lane % 8,
+    const int first_b = chunk_offset(kPortableRows + warp_column() + lane / 16 * 8 + lane % 8,
                                      2 * slice + lane / 8 % 2);
 #pragma unroll
     for (int part = 0; part < 4; ++part) {
@@ -122,8 +122,8 @@ __device__ inline void multiply_stage_on_volta(float (&sums)[kSums], const char*
 #pragma unroll
     for (int part = 0; part < 4; ++part) {
       a[part] = chunk_of<uint4>(stage, warp_row() + part * 16 + Layout::a_row(), chunk);
-      b[part] =
-          chunk_of<uint4>(stage, kTileRows + warp_column() + part * 16 + Layout::b_row(), chunk);
+      b[part] = chunk_of<uint4>(stage, kPortableRows + warp_column() + part * 16 + Layout::b_row(),
+                                chunk);
     }
 #pragma unroll
     for (int tile = 0; tile < 16; ++tile)
@@ -148,7 +148,7 @@ __device__ inline void multiply_stage_in_fp32(float (&sums)[kSums], const char* 
 #pragma unroll
     for (int column = 0; column < 16; ++column) {
       const int b_row = warp_column() + Layout::column(0) + column / 2 * 8 + column % 2;
-      const auto b = chunk_of<float4>(stage, kTileRows + b_row, chunk);
+      const auto b = chunk_of<float4>(stage, kPortableRows + b_row, chunk);
 #pragma unroll
       for (int row = 0; row < 8; ++row) {
         float& sum = sums[row / 2 * 32 + column / 2 * 4 + row % 2 * 2 + column % 2];
@@ -203,7 +203,7 @@ __device__ inline void start_copies(const Source& source, char* stage, int first
 #pragma unroll
   for (int copy = first; copy < last; ++copy) {
     asm volatile(
-        "{.reg .pred p; setp.ne.b32 p, %2, 0; @p cp.async.cg.shared.global.L2::128B [%0], [%1], "
+        "{.reg .pred p; setp.ne.b32 p, %2, 0; @p cp.async.cg.shared.global.L2::256B [%0], [%1], "
         "16;}" ::"r"(address + Source::to(copy)),
         "l"(source.from(copy)), "r"(int{wanted})
         : "memory");
@@ -248,6 +248,35 @@ __device__ inline void sum_with_async_copies(float (&sums)[kSums], Source source
   __syncthreads();
 }
 
+/// Rounds a warp's results and turns them in shared memory, half at a time, so that each store
+/// writes whole lines. Storing them straight from the registers costs 4% of an H100's speed.
+template <Element kElement, class Layout>
+__device__ inline void store_rounded(float (&sums)[kSums], char* stages, std::uint16_t* c,
+                                     int columns) {
+  constexpr int kHalfRows = kWarpSide / 2, kHalfPairs = kSums / 4, kLineBytes = 2 * kWarpSide;
+  char* const buffer = stages + threadIdx.x / 32 * kHalfRows * kLineBytes;
+  const auto chunk_at = [buffer](int row, int column) {
+    return buffer + row % kHalfRows * kLineBytes + (column / 8 ^ row % 8) * 16;
+  };
+#pragma unroll
+  for (int half = 0; half < 2; ++half) {
+#pragma unroll
+    for (int pair = half * kHalfPairs; pair < (half + 1) * kHalfPairs; ++pair) {
+      const int column = Layout::column(pair);
+      *reinterpret_cast<std::uint32_t*>(chunk_at(Layout::row(pair), column) + column % 8 * 2) =
+          rounded_pair<kElement>(sums[2 * pair], sums[2 * pair + 1]);
+    }
+    __syncwarp();
+#pragma unroll
+    for (int first_row = half * kHalfRows; first_row < (half + 1) * kHalfRows; first_row += 4) {
+      const int row = first_row + threadIdx.x % 32 / 8, column = threadIdx.x % 8 * 8;
+      *reinterpret_cast<uint4*>(c + row * columns + column) =
+          *reinterpret_cast<const uint4*>(chunk_at(row, column));
+    }
+    __syncthreads();
+  }
+}
+
 template <Family kFamily, Element kElement, class Output>
 __global__ void __launch_bounds__(kThreads, 1)
     multiply(const Product product, const Output output) {
@@ -267,10 +296,16 @@ __global__ void __launch_bounds__(kThreads, 1)
       }
       using Layout = std::conditional_t<kFamily == Family::volta, VoltaLayout<kWarpSide>,
                                         MmaLayout<kWarpSide>>;
-      deliver<kElement>(output, sums, [&](int pair) {
-        return std::int64_t{tile.row + warp_row() + Layout::row(pair)} * product.shape.columns +
-               tile.column + warp_column() + Layout::column(pair);
-      });
+      const std::int64_t first =
+          std::int64_t{tile.row + warp_row()} * product.shape.columns + tile.column + warp_column();
+      if constexpr (std::is_same_v<Output, RoundedOutput>) {
+        store_rounded<kElement, Layout>(sums, stages, static_cast<std::uint16_t*>(output.c) + first,
+                                        product.shape.columns);
+      } else {
+        deliver(output, sums, [&](int pair) {
+          return first + Layout::row(pair) * product.shape.columns + Layout::column(pair);
+        });
+      }
     }
   }
 }

@@ -7,14 +7,17 @@
 
 namespace warpgauge::gemm {
 
-/// A block of threads computes this much of the result at a time, in every kernel.
-inline constexpr int kTileRows = 128;
+/// The sizes of tiles. The portable kernel's are all kPortableRows x kTileColumns. Hopper's are
+/// shared by a cluster of two blocks, one below the other, and are tall or short, wide or narrow.
 inline constexpr int kTileColumns = 256;
-/// Hopper's kernel also has a narrow tile, with which tile_order fills a last wave.
+inline constexpr int kPortableRows = 128;
+inline constexpr int kClusterBlocks = 2;
+inline constexpr int kTallRows = 384;
+inline constexpr int kShortRows = 256;
 inline constexpr int kNarrowColumns = 144;
 
 /// C = A x transposed B, all stored row by row. A is `rows` x `depth`, and B `columns` x `depth`.
-/// Each size is a multiple of 256. Outside Hopper, `rows` may be any multiple of 128.
+/// `rows` is a multiple of 128 and at least 256 on Hopper. The others are multiples of 256.
 struct Shape {
   int rows = 0;
   int columns = 0;
@@ -25,7 +28,8 @@ struct Shape {
 struct Tile {
   int row = 0;
   int column = 0;
-  bool narrow = false;
+  int rows = 0;  ///< 0 for an empty tile.
+  int columns = 0;
   bool backwards = false;  ///< It is summed from the end of the depth to the start.
 };
 
@@ -51,11 +55,9 @@ struct CopyMaps {
   struct alignas(128) Map {
     std::uint64_t opaque[16];
   };
-  Map a, b, narrow_b, c;
+  Map a, short_a, b, narrow_b, c;
 };
 
-/// On Hopper two blocks work together, one below the other.
-inline constexpr int kClusterBlocks = 2;
 /// The bytes of each row that Hopper's kernel copies at once, and the rows that a warp stores.
 inline constexpr int kHopperRowBytes = 128;
 inline constexpr int kHopperStoreRows = 16;

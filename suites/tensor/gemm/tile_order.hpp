@@ -6,15 +6,14 @@
 
 namespace warpgauge::gemm {
 
-/// Who computes the tiles.
-struct Workers {
-  int count = 0;
-  int tile_rows = 0;
-  bool have_narrow_tiles = false;
-};
+// Each function covers the result with tiles, in the order in which they are computed. A wave is
+// as many tiles of the list as there are workers, and runs at the same time.
 
-/// Covers the result with tiles, in the order in which they are computed. Each `workers.count`
-/// tiles of the list are a wave, which runs at the same time.
-std::vector<Tile> tile_order(const Shape& shape, const Workers& workers);
+/// For the portable kernel, whose tiles are all alike.
+std::vector<Tile> portable_tiles(const Shape& shape);
+
+/// For Hopper's kernel. Most tiles are tall. The last rows get short and narrow ones, in the mix
+/// with which all workers finish at the same time. The last wave is filled up with empty tiles.
+std::vector<Tile> hopper_tiles(const Shape& shape, int workers);
 
 }  // namespace warpgauge::gemm
