@@ -44,7 +44,7 @@ void call_node(FleetNode& node, const Fleet& fleet, const Notes& notes) {
   if (finished >= expected) return;
   std::vector<std::string> sentences{
       finished == 0
-          ? "It finished the check of no GPU."
+          ? "It gave no finished run."
           : fmt::format("It finished the check of only {} of its {} GPUs.", finished, expected)};
   for (const NodeNote* note : notes) {
     if (note->problem && answers(*question, note->job_id, note->asked_at) &&

@@ -16,6 +16,8 @@ namespace {
 
 /// Of two cards that differ, the median cannot tell which is the odd one.
 constexpr std::size_t kFewestCards = 3;
+/// From this many cards on, their deviation is known well enough to stand for what is healthy.
+constexpr std::size_t kManyCards = 24;
 /// Percent. Healthy cards of one model differ by up to 2%.
 constexpr double kLeastDeficitPercent = 4;
 /// Turns a median absolute deviation into the standard deviation of a normal distribution.
@@ -25,19 +27,20 @@ constexpr double kMadToDeviation = 1.4826;
 struct Margin {
   double percent;
   double deviations;
+  bool cards_are_alike = false;  ///< Healthy ones differ by less than `percent`.
 };
 
 /// Where healthy cards differ by more than the least deficit, only the deviations guard them, and
 /// thousands of cards need more of those than a few do.
-Margin margin_of(const MetricSpec& metric, const Gpu& gpu) {
+Margin margin_of(const MetricSpec& metric, const Gpu& gpu, std::size_t cards) {
   const double tolerance = metric.tolerance_percent.value();
   if (metric.subject != Subject::gpu) return {tolerance, 5};
   // A rate follows the clock. Server cards hold theirs under plain arithmetic; other cards, and all
   // cards under a tensor load, run as fast as their own silicon allows.
   const Model* const model = find_model(gpu);
   const bool holds_clock = metric.aspect == Aspect::arithmetic && model != nullptr && model->server;
-  if (tolerance <= kGpuTolerancePercent || holds_clock) return {kLeastDeficitPercent, 3.5};
-  return {tolerance * 2 / 3, 5};
+  if (tolerance <= kGpuTolerancePercent || holds_clock) return {kLeastDeficitPercent, 3.5, true};
+  return {cards >= kManyCards ? kLeastDeficitPercent : tolerance * 2 / 3, 5};
 }
 
 /// A power cap is a setting, so capped cards are held against the others of their model.
@@ -101,7 +104,8 @@ ModelFigure compare(const std::vector<Entry>& entries, const FleetModel& model, 
     distances.push_back(std::abs(speeds.back() - 100));
     entry.figure->percent_of_fleet = speeds.back();
   }
-  const Margin margin = margin_of(metric, fleet.gpus[model.gpus.front()].gpu.value());
+  const Margin margin =
+      margin_of(metric, fleet.gpus[model.gpus.front()].gpu.value(), entries.size());
   const double deviation = kMadToDeviation * Statistics{distances}.median();
   result.least_percent = 100 - std::max(margin.percent, margin.deviations * deviation);
   for (const auto& [gpu, figure] : entries) {
@@ -110,7 +114,7 @@ ModelFigure compare(const std::vector<Entry>& entries, const FleetModel& model, 
   }
   const auto outliers =
       std::ranges::count_if(entries, [](const Entry& entry) { return entry.figure->lags; });
-  if (margin.percent == kLeastDeficitPercent && 4 * outliers < std::ssize(entries))
+  if (margin.cards_are_alike && 4 * outliers < std::ssize(entries))
     mark_uneven(entries, Statistics{speeds}, margin, model, fleet);
   return result;
 }

@@ -95,9 +95,10 @@ FleetGpu judge_run(const fs::path& file, const Validation& validation, const Rec
   gpu.finished = cut == validation.warnings.end();
   if (!gpu.finished && gpu.verdict != Verdict::fail) {
     gpu.verdict = Verdict::inconclusive;
-    gpu.reason = "Its check did not come to an end, as when a node dies or a job is stopped.";
+    gpu.reason = "Its check did not come to an end.";
     gpu.causes.push_back(
-        {name_of(Code::partial_run), "Expected " + cut->expected + ", found " + cut->found + "."});
+        {name_of(Code::partial_run),
+         "Its log holds " + cut->found + ". The node may have died, or the job been stopped."});
   }
   return gpu;
 }

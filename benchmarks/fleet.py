@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-RECORDED = ROOT / "tests/fixtures/current/h100.raw.txt"
+RECORDED = ROOT / "tests/fixtures/current/check.raw.txt"
 NODE_GPUS = 8
 PLANTED_EVERY = 50
 PLANTED_SPEED = 0.94

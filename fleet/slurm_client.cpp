@@ -33,11 +33,13 @@ Names ask(const Names& command) {
 }
 
 /// The last field takes the rest of the line, as it may be anyone's text.
-Names fields_of(const std::string& line, std::ptrdiff_t count) {
-  Names fields = split(line, '|');
-  if (std::ssize(fields) > count)
-    fields.begin()[count - 1] = joined({fields.begin() + count - 1, fields.end()}, "|");
-  fields.resize(static_cast<std::size_t>(count));
+Names fields_of(std::string_view line, std::size_t count) {
+  Names fields;
+  while (fields.size() < count) {
+    const std::size_t end = fields.size() + 1 < count ? line.find('|') : std::string_view::npos;
+    fields.emplace_back(trimmed(line.substr(0, end)));
+    line.remove_prefix(end == std::string_view::npos ? line.size() : end + 1);
+  }
   return fields;
 }
 
@@ -111,9 +113,9 @@ std::string submit_job(const Names& sbatch_arguments) {
 SlurmJob look_up_job(const std::string& id) {
   try {
     const Names lines =
-        ask({"squeue", "--noheader", "--states=all", "--jobs=" + id, "--format=%T|%N|%r"});
-    const Names fields = fields_of(lines.empty() ? "" : lines.front(), 3);
-    return {fields[0], fields[1], fields[2]};
+        ask({"squeue", "--noheader", "--states=all", "--jobs=" + id, "--format=%T|%N|%B|%r"});
+    const Names fields = fields_of(lines.empty() ? "" : lines.front(), 4);
+    return {fields[0], fields[1], fields[2], fields[3]};
   } catch (const Error& error) {
     if (mentions(error.what(), "Invalid job id")) return {};
     throw;
@@ -121,7 +123,7 @@ SlurmJob look_up_job(const std::string& id) {
 }
 
 void cancel_job(const std::string& id) {
-  ask({"scancel", id});
+  ask({"scancel", "--quiet", id});  // Quiet about a job that has just ended by itself.
 }
 
 }  // namespace warpgauge::fleet

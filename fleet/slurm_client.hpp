@@ -25,9 +25,10 @@ struct SlurmNode {
 using SlurmNodes = std::map<std::string, SlurmNode>;
 
 struct SlurmJob {
-  std::string state;   ///< Such as "PENDING". Empty once Slurm has forgotten the job.
-  std::string nodes;   ///< As Slurm abbreviates them. Empty until it starts.
-  std::string reason;  ///< Why it waits, or why it ended.
+  std::string state;        ///< Such as "PENDING". Empty once Slurm has forgotten the job.
+  std::string nodes;        ///< As Slurm abbreviates them. Empty until it starts.
+  std::string script_node;  ///< The one that runs its script, once it has started.
+  std::string reason;       ///< Why it waits, or why it ended.
 };
 
 SlurmNodes list_nodes();

@@ -44,6 +44,13 @@ done
 wait
 )";
 
+/// Slurm replaces such signs as %j in the whole path of a job's log.
+std::string as_file_pattern(const fs::path& path) {
+  std::string pattern;
+  for (const char sign : path.string()) pattern.append(sign == '%' ? 2 : 1, sign);
+  return pattern;
+}
+
 bool is_over(const SlurmJob& job) {
   constexpr std::array kEnds{"",          "COMPLETED", "FAILED",   "CANCELLED",     "TIMEOUT",
                              "NODE_FAIL", "BOOT_FAIL", "DEADLINE", "OUT_OF_MEMORY", "PREEMPTED"};
@@ -136,12 +143,21 @@ class Pass {
     return waiting_.size() < before;
   }
 
-  /// An exclusive job gets all GPUs of its nodes, however few it asks for.
-  [[nodiscard]] std::int64_t gpus_to_ask_for() const {
-    if (choice_.asks_for_gpus) return 0;
+  /// Some sites refuse a job that asks for no GPU. But a step gets only as many as its job asked
+  /// for, so where the nodes differ it must ask for none: an exclusive job then gets all there are.
+  [[nodiscard]] Names options_for_gpus() const {
     const Names nodes = choice_.count ? choice_.nodes : Names(waiting_.begin(), waiting_.end());
-    const auto gpus_of = [this](const std::string& name) { return cluster_.at(name).gpus; };
-    return gpus_of(std::ranges::min(nodes, {}, gpus_of));
+    std::set<std::int64_t> counts;
+    for (const std::string& name : nodes) counts.insert(cluster_.at(name).gpus);
+    if (choice_.asks_for_gpus || *counts.rbegin() == 0) return {};
+    if (counts.size() == 1) return {fmt::format("--gres=gpu:{}", *counts.begin())};
+    // Slurm must not pick a node without GPUs then.
+    const std::set<std::string> meant(nodes.begin(), nodes.end());
+    Names others;
+    for (const auto& [name, node] : cluster_) {
+      if (!meant.contains(name)) others.push_back(name);
+    }
+    return choice_.count && !others.empty() ? Names{"--exclude=" + joined(others, ",")} : Names{};
   }
 
   void submit() {
@@ -151,10 +167,9 @@ class Pass {
                     "--no-requeue",
                     fmt::format("--time={}", kTimeLimitMinutes + (pass_.burn_s + 59) / 60),
                     "--chdir=" + folder_.string(),
-                    "--output=%j.log"};
-    if (const std::int64_t gpus = gpus_to_ask_for(); gpus > 0)
-      arguments.push_back(fmt::format("--gres=gpu:{}", gpus));
+                    "--output=" + as_file_pattern(folder_) + "/%j.log"};
     arguments.insert(arguments.end(), choice_.options.begin(), choice_.options.end());
+    std::ranges::move(options_for_gpus(), std::back_inserter(arguments));
     arguments.push_back("--nodes=" + choice_.count.value_or(std::to_string(waiting_.size())));
     if (!choice_.count)
       arguments.push_back("--nodelist=" + joined({waiting_.begin(), waiting_.end()}, ","));
@@ -211,6 +226,7 @@ class Pass {
     const Clock::time_point start = Clock::now();
     Clock::time_point last_active = start;
     bool lost_a_node = false;
+    std::string script_node;
     for (; !interrupted(); pause_after(Clock::now() - start)) {
       const std::optional<SlurmJob> job = look();
       if (!job) continue;
@@ -234,6 +250,10 @@ class Pass {
       if (!notes_.empty())
         say(fmt::format("{} of {} done", notes_.size() - waiting_.size(),
                         count_text(std::ssize(notes_), "node")));
+      if (!cluster_.contains(script_node)) script_node = job->script_node;
+      // Slurm may keep a job running whose script has died. The other nodes need a new one.
+      if (cluster_.contains(script_node) && cluster_[script_node].is_down())
+        return cancel_job(job_id_);
       if (job->state != "COMPLETING") last_active = Clock::now();
       if (is_over(*job) || Clock::now() - last_active > kCompletingLimit)
         return end_job(*job, lost_a_node);
@@ -289,6 +309,9 @@ class Pass {
 }  // namespace
 
 bool run_slurm_pass(const SlurmPass& pass) {
+  if (pass.out.string().find('\\') != std::string::npos)
+    throw UsageError{
+        "Slurm cannot write to a folder with a backslash in its path; choose another --out"};
   Pass state{pass};
   const InterruptGuard guard;
   return state.run();

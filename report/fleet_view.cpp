@@ -79,29 +79,21 @@ void add_gpu_remarks(const Fleet& fleet, std::vector<std::string>& texts) {
 }
 
 Table model_table(const FleetModel& model) {
-  Table table{{{"", Align::left},
-               {"Median"},
-               {"", Align::left},
-               {"Range"},
-               {"Outlier if slower by"},
-               {"Cards"}}};
+  Table table{
+      {{"", Align::left}, {"Median"}, {"", Align::left}, {"Range"}, {"Outlier at"}, {"Cards"}}};
   for (const auto& [suite, metric, value, least_percent] : model.figures) {
     if (!metric->title) continue;
     table.rows.push_back({*metric->title + (metric->excused_by_fastest_sample ? ", at best" : ""),
                           number_text(value.median), metric->unit, range_text(value.min, value.max),
-                          least_percent ? percent_text(100 - *least_percent) : "",
+                          least_percent ? change_text(*least_percent - 100) : "",
                           std::to_string(value.count)});
   }
   return table;
 }
 
 Table nodes_table(const Fleet& fleet) {
-  Table table{{{"Node", Align::left},
-               {"GPUs"},
-               {"Fine"},
-               {"Slowest, of the median"},
-               {"NVLinks up"},
-               {"", Align::left}}};
+  Table table{
+      {{"Node", Align::left}, {"GPUs"}, {"Fine"}, {"Slowest"}, {"NVLinks"}, {"", Align::left}}};
   for (const FleetNode& node : fleet.nodes) {
     std::int64_t fine = 0;
     std::optional<std::int64_t> nvlinks;
@@ -115,7 +107,8 @@ Table nodes_table(const Fleet& fleet) {
     }
     const char* const state = node.slow ? "slow" : "";
     table.rows.push_back({node.name, std::to_string(node.gpus.size()), std::to_string(fine),
-                          percent_text(slowest), nvlinks ? std::to_string(*nvlinks) : "",
+                          slowest ? change_text(*slowest - 100) : "",
+                          nvlinks ? std::to_string(*nvlinks) : "",
                           node.missing ? "missing" : state});
   }
   return table;
@@ -157,7 +150,7 @@ Document fleet_details(const Fleet& fleet) {
   Document document;
   add_section(document, "GPUs that need a look", gpus_table(fleet));
   add_section(document, "Nodes that are missing, or miss a GPU", missing_table(fleet));
-  add_section(document, "More than one GPU", remark_texts(fleet, /*needs_look=*/true));
+  add_section(document, "Whole nodes and models", remark_texts(fleet, /*needs_look=*/true));
   std::vector<std::string> unreadable;
   unreadable.reserve(fleet.unreadable.size());
   for (const UnreadableFile& file : fleet.unreadable) {
@@ -181,7 +174,9 @@ Document fleet_document(const Fleet& fleet) {
   constexpr std::size_t kMostNodeRows = 32;
   Document document{Heading{3, fleet_headline(fleet)}};
   append(document, fleet_details(fleet));
-  if (fleet.nodes.size() <= kMostNodeRows) add_section(document, "Nodes", nodes_table(fleet));
+  if (fleet.nodes.size() <= kMostNodeRows)
+    add_section(document, "Nodes, each with its slowest figure against the median",
+                nodes_table(fleet));
   return document;
 }
 

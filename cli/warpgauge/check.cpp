@@ -125,8 +125,10 @@ Answer answer_for_unmeasured(const Inventory& inventory, const Flags& flags) {
 Answer measure_and_check(const fs::path& peers, const Flags& flags) {
   RunRequest request = request_for(suites_for_check(), flags);
   request.gives_up_early = true;
-  const Inventory inventory =
-      narrowed(probe_node(request.programs, request.stall_limit), flags.device.value_or("all"));
+  const Inventory node = probe_node(request.programs, request.stall_limit);
+  if (node.gpus.empty() && !node.unreachable.empty())
+    std::cerr << "warning: no GPU could be measured: " << printable(node.absence) << '\n';
+  const Inventory inventory = narrowed(node, flags.device.value_or("all"));
   const std::vector<NumberedGpu>& gpus = inventory.gpus;
   if (flags.out) create_folder(*flags.out);
   Answer answer = answer_for_unmeasured(inventory, flags);

@@ -7,7 +7,7 @@ from harness.fake_programs import FakePrograms
 from runs import log_of
 from suites.recorded_suite import joined_run
 
-SUITES = ["global", "arithmetic", "tensor", "link", "memtest"]
+SUITES = ["global", "arithmetic", "tensor", "link", "memtest", "burn"]
 _RECORDED = joined_run(arithmetic="h100", memtest="h100")
 
 # What a test adds to a program may use `gpu` and `node`, and change what the program then prints.
@@ -57,12 +57,12 @@ def recorded_run():
 
 
 class FakeNode(FakePrograms):
-    """A --bin-dir for `warpgauge check`. Each suite takes as long as its samples need, or with
-    `in_real_time` as long as it took on the H100."""
+    """A --bin-dir for `warpgauge check`. A suite takes as long as its samples need. Those that a
+    pass can do without, or with `skips_all` all of them, only note their start and end."""
 
-    def __init__(self, folder, gpus=3, in_real_time=False):
+    def __init__(self, folder, gpus=3, skips_all=False):
         super().__init__(folder)
-        self.run, self.gpus, self.in_real_time = recorded_run(), gpus, in_real_time
+        self.run, self.gpus, self.skips_all = recorded_run(), gpus, skips_all
         self.events_path = folder / "events"
         self.start = START.format(events=str(self.events_path))
         self.set_probe()
@@ -75,15 +75,13 @@ class FakeNode(FakePrograms):
             reading=json.dumps(self.run.one("conditions")["before"])))
 
     def set_suite(self, suite, code=""):
-        records, seconds = [], 0.2
-        if suite in self.run.one("plan")["suites"]:
+        records, seconds = [], 0.1 if suite == "link" else 0
+        if suite in self.run.one("plan")["suites"] and not self.skips_all:
             records = [record for record in self.run.block(suite)
                        if record["type"] in ("device", "series", "skip")]
-            seconds = self.run.one("suite_end", suite)["wall_ns"] / 1e9
-            if not self.in_real_time:
-                seconds = min(seconds, 0.05 + sum(
-                    sum(record.get("samples_ns", [])) / 1e9
-                    + sum(record.get("samples_cycles", [])) / 2e9 for record in records))
+            seconds = 0.05 + sum(sum(record.get("samples_ns", [])) / 1e9
+                                 + sum(record.get("samples_cycles", [])) / 2e9
+                                 for record in records)
         self.write(suite, self.start + SUITE.format(
             suite=suite, code=code, records=json.dumps(records), seconds=seconds))
 

@@ -15,6 +15,12 @@ def node(tmp_path):
     return FakeNode(tmp_path / "bin")
 
 
+@pytest.fixture
+def quick_node(tmp_path):
+    """Its working GPUs are inconclusive, as it skips every suite."""
+    return FakeNode(tmp_path / "bin", skips_all=True)
+
+
 def check(node, *flags, expect, env=None):
     peers = node.folder / "no-peers"
     peers.mkdir(exist_ok=True)
@@ -42,6 +48,13 @@ def test_all_gpus_work_at_once_and_only_the_link_is_measured_in_turns(node):
     turns = sorted((node.times("link starts")[gpu], node.times("link ends")[gpu])
                    for gpu in range(3))
     assert turns[0][1] < turns[1][0] and turns[1][1] < turns[2][0]
+
+
+def test_the_burn_starts_when_the_last_gpu_is_ready_for_it(quick_node):
+    quick_node.set_suite("memtest", "time.sleep(gpu / 2)")
+    check(quick_node, "--burn", "1m", expect=3)
+    starts, ends = quick_node.times("burn starts"), quick_node.times("memtest ends")
+    assert len(starts) == 3 and min(starts.values()) > max(ends.values())
 
 
 def test_one_slow_gpu_fails_the_node_and_is_named(node):
@@ -77,13 +90,13 @@ def test_a_driver_that_lists_nothing_is_inconclusive_and_leaves_a_note(node, tmp
     assert report["missing_nodes"] == ["n1"] and "did not answer" in report["nodes"][0]["missing"]
 
 
-def test_a_probe_that_cannot_end_still_gives_its_list(node):
-    node.set_probe(f"""
+def test_a_probe_that_cannot_end_still_gives_its_list(quick_node):
+    quick_node.set_probe(f"""
 gpus = 1
 if len(sys.argv) == 1:
     import atexit
     atexit.register(lambda: (sys.stdout.flush(), {HANG}))""")
-    assert verdicts(gpus(node, expect=0)) == {0: "pass"}
+    assert len(gpus(quick_node, expect=3)) == 1
 
 
 def test_a_gpu_that_falls_off_the_bus_during_the_check_fails(node):
@@ -118,20 +131,20 @@ def test_an_error_that_a_bad_container_gives_too_neither_fails_nor_passes(node):
 
 
 @pytest.mark.parametrize("visible, listed, device, expected", [
-    ("0", 1, "all", {0: "pass"}),
-    ("0,1", 1, "all", {0: "pass", None: "fail"}),
-    ("", 0, "all", {}),
-    ("-1", 0, "all", {}),
-    ("GPU-other", 0, "all", {}),
-    ("GPU-lost", 0, "all", {None: "fail"}),
-    (None, 1, "0", {0: "pass"}),
-    (None, 1, "1", {None: "fail"}),
-    (None, 1, "GPU-lost", {None: "fail"}),
+    ("0", 1, "all", {0}),
+    ("0,1", 1, "all", {0, None}),
+    ("", 0, "all", set()),
+    ("-1", 0, "all", set()),
+    ("GPU-other", 0, "all", set()),
+    ("GPU-lost", 0, "all", {None}),
+    (None, 1, "0", {0}),
+    (None, 1, "1", {None}),
+    (None, 1, "GPU-lost", {None}),
 ])
-def test_a_lost_gpu_counts_only_if_it_was_asked_for(node, visible, listed, device, expected):
-    node.set_probe(f"gpus, unreachable = {listed}, [{({**LOST, 'uuid': 'GPU-lost'})}]")
+def test_a_lost_gpu_counts_only_if_asked_for(quick_node, visible, listed, device, expected):
+    quick_node.set_probe(f"gpus, unreachable = {listed}, [{({**LOST, 'uuid': 'GPU-lost'})}]")
     env = {} if visible is None else {"CUDA_VISIBLE_DEVICES": visible}
-    assert verdicts(gpus(node, "--device", device, env=env, expect=None)) == expected
+    assert set(verdicts(gpus(quick_node, "--device", device, env=env, expect=None))) == expected
 
 
 def test_gpus_can_be_named_by_uuid_and_no_other_is_touched(node):

@@ -9,6 +9,7 @@ import pytest
 from fleet.made_up import LOST, FakeFleet
 from programs import ROOT, warpgauge
 from runs import log_of
+from suites.recorded_suite import RecordedSuite
 from verdicts import codes
 
 LONG_AGO, LATER = "2020-01-01T00:00:00Z", "2099-01-01T00:00:00Z"
@@ -79,6 +80,21 @@ def test_a_card_6_percent_slow_is_an_outlier_and_one_3_percent_slow_is_not(fleet
     assert accused(answer) == [("n1 GPU 2", "pass", True)] and answer["gpus"][0]["outlier"]
     assert re.search(r"is [56]\.\d% slower than the median of the 12 cards",
                      answer["gpus"][0]["causes"][0]["message"])
+
+
+def test_a_tensor_rate_may_lag_more_among_few_cards_since_healthy_clocks_differ(empty):
+    def add(index, slower):
+        run = empty.run().add(RecordedSuite("tensor", empty.folder), "tensor")
+        for series in run.series("tensor"):
+            series["seen"] = {key: round(value * slower) if key.endswith("_ns") else value
+                              for key, value in series.get("seen", {}).items()}
+        empty.add(f"n{index}", 0, run.scale(slower, "tensor"))
+
+    for index in range(23):
+        add(index, 1.09 if index == 0 else 1)
+    assert accused(report(empty, expect=0)) == []
+    add(23, 1)
+    assert accused(report(empty, expect=1)) == [("n0 GPU 0", "pass", True)]
 
 
 def test_a_fast_card_is_no_outlier(empty):
@@ -191,7 +207,7 @@ def test_a_node_that_was_asked_and_gave_too_little_is_missing(fleet):
     assert answer["missing_nodes"] == ["n10", "n11"]
     assert [node["missing"] for node in answer["nodes"]] == [
         None, "It finished the check of only 4 of its 8 GPUs.",
-        "It finished the check of no GPU. It is down."]
+        "It gave no finished run. It is down."]
 
 
 def test_an_earlier_pass_does_not_stand_in_for_a_node_but_a_slow_clock_does_no_harm(fleet):

@@ -39,10 +39,10 @@ def submit(tmp_path, commands):
 
 
 @pytest.mark.parametrize("options, wanted", [
-    ("-p gpu", "--gres=gpu:4 --partition=gpu --nodes=2 --nodelist=g1,g2 "),
+    ("-p gpu", "%j.log --partition=gpu --nodes=2 --nodelist=g1,g2 "),
     ("-pgpu -N3 -A lab", "--partition=gpu -A lab --nodes=2 --nodelist=g1,g2 "),
-    ("--partition=gpu --nodes 1", "--partition=gpu --nodes=1 --ntasks-per-node=1 "),
-    ("-p gpu -x g2", "--gres=gpu:8 --partition=gpu --exclude=g2 --nodes=1 --nodelist=g1 "),
+    ("--partition=gpu --nodes 1", "--exclude=login --nodes=1 --ntasks-per-node=1 "),
+    ("-p gpu -x g1", "--partition=gpu --exclude=g1 --gres=gpu:4 --nodes=1 --nodelist=g2 "),
     ("-w g1,g3 --gpus-per-node 2", "%j.log --gpus-per-node=2 --nodes=1 --nodelist=g1 "),
     ("-F list", "--gres=gpu:8 --nodes=1 --nodelist=g1 "),
 ])
@@ -66,7 +66,7 @@ def test_a_pass_whose_nodes_are_all_down_is_a_report_without_a_job(submit, comma
 
 def test_a_job_that_leaves_nothing_points_to_the_folder(submit, commands):
     commands("sbatch", "echo '7;cluster'")
-    commands("squeue", "echo 'FAILED|g1|JobLaunchFailure'")
+    commands("squeue", "echo 'FAILED|g1|g1|JobLaunchFailure'")
     assert "all nodes share the folder" in " ".join(submit("-w g1", expect=1).stdout.split())
 
 
