@@ -167,7 +167,15 @@ SlurmChoice choose_nodes(const Names& sbatch_options, const SlurmNodes& cluster)
   // If too few are up, the job would wait for ever. All are asked then, and the others are results.
   const auto up = std::ranges::count_if(
       choice.nodes, [&](const std::string& name) { return cluster.at(name).takes_jobs(); });
-  if (count.value_or(1) <= up) choice.count = values["nodes"];
+  if (count.value_or(1) > up) return choice;
+  const auto gpus_of = [&cluster](const std::string& name) { return cluster.at(name).gpus; };
+  if (!choice.asks_for_gpus && std::ranges::adjacent_find(choice.nodes, std::not_equal_to{},
+                                                          gpus_of) != choice.nodes.end()) {
+    throw UsageError{
+        "the nodes differ in their number of GPUs, so with sbatch's --nodes also give "
+        "--gpus-per-node"};
+  }
+  choice.count = values["nodes"];
   return choice;
 }
 

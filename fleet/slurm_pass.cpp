@@ -74,8 +74,8 @@ std::string complaint_in(const fs::path& log) {
   return error == lines.end() ? "" : " (" + error->substr(0, kLongestComplaint) + ")";
 }
 
-/// One pass over the nodes. It takes a second job only if a node's death ended or blocked the
-/// first.
+/// One pass over the nodes. It takes more than one job only if they differ in their number of GPUs,
+/// or if a node's death ended or blocked a job.
 class Pass {
  public:
   explicit Pass(const SlurmPass& pass)
@@ -89,9 +89,9 @@ class Pass {
   }
 
   bool run() {
-    drop_nodes_that([](const SlurmNode& node) { return !node.takes_jobs(); },
-                    "It could not be checked");
-    while ((!waiting_.empty() || choice_.count) && !interrupted()) {
+    while (!interrupted()) {
+      pick_nodes_for_job();
+      if (waiting_.empty() && !choice_.count) break;
       submit();
       try {
         follow();
@@ -112,7 +112,8 @@ class Pass {
                       .asked_at = time_text(started_at_),
                       .expected_gpus = may_get_fewer
                                            ? choice_.gpus_per_node.value_or(1)
-                                           : std::max<std::int64_t>(1, cluster_[name].gpus)};
+                                           : std::max<std::int64_t>(1, cluster_[name].gpus),
+                      .problem = "The pass was stopped before its turn came."};
       waiting_.insert(name);
     }
     choice_.count.reset();
@@ -143,21 +144,16 @@ class Pass {
     return waiting_.size() < before;
   }
 
-  /// Some sites refuse a job that asks for no GPU. But a step gets only as many as its job asked
-  /// for, so where the nodes differ it must ask for none: an exclusive job then gets all there are.
-  [[nodiscard]] Names options_for_gpus() const {
-    const Names nodes = choice_.count ? choice_.nodes : Names(waiting_.begin(), waiting_.end());
-    std::set<std::int64_t> counts;
-    for (const std::string& name : nodes) counts.insert(cluster_.at(name).gpus);
-    if (choice_.asks_for_gpus || *counts.rbegin() == 0) return {};
-    if (counts.size() == 1) return {fmt::format("--gres=gpu:{}", *counts.begin())};
-    // Slurm must not pick a node without GPUs then.
-    const std::set<std::string> meant(nodes.begin(), nodes.end());
-    Names others;
-    for (const auto& [name, node] : cluster_) {
-      if (!meant.contains(name)) others.push_back(name);
+  /// A job gets the same number of GPUs on each node, so nodes with another number come later.
+  void pick_nodes_for_job() {
+    waiting_.merge(later_);
+    drop_nodes_that([](const SlurmNode& node) { return !node.takes_jobs(); },
+                    "It could not be checked");
+    if (waiting_.empty()) return;
+    const auto gpus = notes_[*waiting_.begin()].expected_gpus;
+    for (const std::string& name : std::set{waiting_}) {
+      if (notes_[name].expected_gpus != gpus) later_.insert(waiting_.extract(name));
     }
-    return choice_.count && !others.empty() ? Names{"--exclude=" + joined(others, ",")} : Names{};
   }
 
   void submit() {
@@ -169,7 +165,9 @@ class Pass {
                     "--chdir=" + folder_.string(),
                     "--output=" + as_file_pattern(folder_) + "/%j.log"};
     arguments.insert(arguments.end(), choice_.options.begin(), choice_.options.end());
-    std::ranges::move(options_for_gpus(), std::back_inserter(arguments));
+    const std::int64_t gpus =
+        cluster_[choice_.count ? choice_.nodes.front() : *waiting_.begin()].gpus;
+    if (gpus > 0 && !choice_.asks_for_gpus) arguments.push_back(fmt::format("--gres=gpu:{}", gpus));
     arguments.push_back("--nodes=" + choice_.count.value_or(std::to_string(waiting_.size())));
     if (!choice_.count)
       arguments.push_back("--nodelist=" + joined({waiting_.begin(), waiting_.end()}, ","));
@@ -248,7 +246,7 @@ class Pass {
                                " reached its time limit.");
       collect_finished_nodes();
       if (!notes_.empty())
-        say(fmt::format("{} of {} done", notes_.size() - waiting_.size(),
+        say(fmt::format("{} of {} done", notes_.size() - waiting_.size() - later_.size(),
                         count_text(std::ssize(notes_), "node")));
       if (!cluster_.contains(script_node)) script_node = job->script_node;
       // Slurm may keep a job running whose script has died. The other nodes need a new one.
@@ -302,7 +300,8 @@ class Pass {
   SlurmNodes cluster_;
   SlurmChoice choice_;
   std::map<std::string, NodeNote> notes_;
-  std::set<std::string> waiting_;  ///< The nodes whose fate is open.
+  std::set<std::string> waiting_;  ///< The nodes of this job whose fate is open.
+  std::set<std::string> later_;    ///< Those that are left for another job.
   std::string job_id_, last_said_;
 };
 

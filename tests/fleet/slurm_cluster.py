@@ -4,8 +4,6 @@ import os
 import subprocess
 import time
 
-GPUS = {"n1": 2, "n2": 2, "n3": 3}
-
 CONFIGURATION = """
 ClusterName=test
 SlurmctldHost=localhost(127.0.0.1)
@@ -19,6 +17,7 @@ TaskPlugin=task/none
 MpiDefault=none
 MailProg=/bin/true
 SelectType=select/cons_tres
+SelectTypeParameters=CR_Core
 GresTypes=gpu
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
@@ -46,20 +45,21 @@ def eventually(condition, limit_s=120):
 
 
 class SlurmCluster:
-    def __init__(self, folder, more=""):
+    def __init__(self, folder, more="", gpus=(2, 2, 2)):
         folder.mkdir()
-        for number in range(max(GPUS.values())):
+        counts = dict(zip(["n1", "n2", "n3"], gpus))
+        for number in range(max(gpus)):
             (folder / f"gpu{number}").symlink_to("/dev/null")
         (folder / "gres.conf").write_text("".join(
             f"NodeName={node} Name=gpu File={folder}/gpu[0-{count - 1}]\n"
-            for node, count in GPUS.items()))
+            for node, count in counts.items()))
         nodes = "\n".join(f"NodeName={node} NodeHostname={node} NodeAddr=127.0.0.1 CPUs=2 "
-                          f"Port=1700{node[1]} Gres=gpu:{count}" for node, count in GPUS.items())
+                          f"Port=1700{node[1]} Gres=gpu:{count}" for node, count in counts.items())
         (folder / "slurm.conf").write_text(
             CONFIGURATION.format(folder=folder, nodes=nodes, more=more))
         self.env = {"SLURM_CONF": str(folder / "slurm.conf")}
         self.daemons = {"controller": self.start("slurmctld", "-D", "-i")}
-        for node in GPUS:
+        for node in counts:
             self.daemons[node] = self.start("slurmd", "-D", "-N", node)
 
     def start(self, *command):
@@ -83,4 +83,4 @@ class SlurmCluster:
 
     def ask(self, *command):
         return subprocess.run(command, env={**os.environ, **self.env}, text=True,
-                              capture_output=True).stdout.strip()
+                              capture_output=True, timeout=120).stdout.strip()

@@ -11,7 +11,8 @@ from programs import BIN, ROOT, warpgauge
 SINFO = """login|cpu*|idle|(null)|none
 g1|gpu|idle|gpu:h100:8(S:0-1)|none
 g2|gpu|allocated|gpu:a:2(S:0,1),gpu:b:2,nic:4|none
-g3|gpu|down*|gpu:8|Not responding"""
+g3|gpu|down*|gpu:8|Not responding
+g4|gpu|mixed|gpu:8|none"""
 
 
 @pytest.fixture
@@ -39,10 +40,10 @@ def submit(tmp_path, commands):
 
 
 @pytest.mark.parametrize("options, wanted", [
-    ("-p gpu", "%j.log --partition=gpu --nodes=2 --nodelist=g1,g2 "),
-    ("-pgpu -N3 -A lab", "--partition=gpu -A lab --nodes=2 --nodelist=g1,g2 "),
-    ("--partition=gpu --nodes 1", "--exclude=login --nodes=1 --ntasks-per-node=1 "),
-    ("-p gpu -x g1", "--partition=gpu --exclude=g1 --gres=gpu:4 --nodes=1 --nodelist=g2 "),
+    ("-p gpu", "%j.log --partition=gpu --gres=gpu:8 --nodes=2 --nodelist=g1,g4 "),
+    ("-pgpu -N4 -A lab", "--partition=gpu -A lab --gres=gpu:8 --nodes=2 --nodelist=g1,g4 "),
+    ("--partition=gpu --nodes 1 -xg2", "--gres=gpu:8 --nodes=1 --ntasks-per-node=1 "),
+    ("-p gpu -x g1,g4", "--exclude=g1,g4 --gres=gpu:4 --nodes=1 --nodelist=g2 "),
     ("-w g1,g3 --gpus-per-node 2", "%j.log --gpus-per-node=2 --nodes=1 --nodelist=g1 "),
     ("-F list", "--gres=gpu:8 --nodes=1 --nodelist=g1 "),
 ])
@@ -54,7 +55,8 @@ def test_the_job_asks_for_the_nodes_that_are_meant_and_up(submit, commands, opti
 @pytest.mark.parametrize("options, cause", [
     ("", "--partition=gpu"), ("-p none", "no partition"), ("-w g9", "no node 'g9'"),
     ("-p gpu -N9", "asks for 9"), ("-p gpu --array=1-2", "--array"), ("-p", "needs a value"),
-    ("-p gpu -C h100", "--constraint"), ("-w g1 -x g1", "no node to check")])
+    ("-p gpu -C h100", "--constraint"), ("-w g1 -x g1", "no node to check"),
+    ("-p gpu -N1", "--gpus-per-node")])
 def test_options_that_mean_no_clear_set_of_nodes_submit_nothing(submit, commands, options, cause):
     assert cause in submit(options, expect=2).stderr and commands.calls("sbatch") == []
 

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from fleet.made_up import FakeNode
-from fleet.slurm_cluster import GPUS, SlurmCluster, eventually
+from fleet.slurm_cluster import SlurmCluster, eventually
 from programs import BIN, ROOT
 
 HANG_ON = "if node == {!r}: mark('hangs'); time.sleep(600)"
@@ -21,8 +21,9 @@ def programs(tmp_path):
 
 
 @pytest.fixture
-def slurm(tmp_path):
-    with SlurmCluster(tmp_path / "slurm") as cluster:
+def slurm(tmp_path, request):
+    """Three nodes with two GPUs each, unless the test says otherwise."""
+    with SlurmCluster(tmp_path / "slurm", gpus=getattr(request, "param", (2, 2, 2))) as cluster:
         yield cluster
 
 
@@ -51,12 +52,14 @@ def passed(report):
 
 
 def gpus_of(*nodes):
-    return {f"{node} GPU {index}" for node in nodes for index in range(GPUS[node])}
+    return {f"{node} GPU {index}" for node in nodes for index in range(2)}
 
 
+@pytest.mark.parametrize("slurm", [(2, 3, 2)], indirect=True)
 def test_every_gpu_of_the_partition_is_checked_though_the_nodes_differ(slurm, programs):
     report = finish(start(slurm, programs), expect=0)
-    assert passed(report) == gpus_of(*GPUS) and "3 of 3 nodes done" in report["progress"]
+    assert passed(report) == gpus_of("n1", "n2", "n3") | {"n2 GPU 2"}
+    assert "3 of 3 nodes done" in report["progress"]
 
 
 # The first node runs the job's script, so its death ends the whole job.
@@ -76,10 +79,10 @@ def test_a_healthy_node_one_with_a_slow_gpu_and_one_that_dies(slurm, programs, d
 
 def test_a_drained_node_and_one_with_too_few_gpus_are_results(slurm, programs):
     slurm.ask("scontrol", "update", "NodeName=n1", "State=DRAIN", "Reason=fan | broken")
-    programs.set_probe("gpus = 2")
+    programs.set_probe("gpus = 1 if node == 'n3' else 2")
     report = finish(start(slurm, programs, "-w", "n[1-3]"), expect=1)
     assert "drained (fan | broken)" in report["missing"]["n1"]
-    assert "only 2 of its 3 GPUs" in report["missing"]["n3"] and "n2" not in report["missing"]
+    assert "only 1 of its 2 GPUs" in report["missing"]["n3"] and "n2" not in report["missing"]
 
 
 def test_a_node_that_goes_down_while_the_job_waits_holds_up_no_other(slurm, programs):
@@ -92,8 +95,8 @@ def test_a_node_that_goes_down_while_the_job_waits_holds_up_no_other(slurm, prog
 
 
 def test_slurm_may_pick_the_nodes(slurm, programs):
-    report = finish(start(slurm, programs, "-N1", "--gres=gpu:3"), expect=0)
-    assert passed(report) == gpus_of("n3")
+    report = finish(start(slurm, programs, "-N1"), expect=0)
+    assert passed(report) == gpus_of("n1")
 
 
 def test_a_node_that_outlasts_the_time_limit_is_a_result(slurm, programs):
