@@ -14,7 +14,7 @@ class Tracer {
   Tracer(const std::vector<std::string>& libraries, clockid_t clock);
   Tracer(const Tracer&) = delete;
   Tracer& operator=(const Tracer&) = delete;
-  ~Tracer();
+  ~Tracer();  // NOLINT(performance-trivially-destructible): only the one in absent/ is trivial.
 
   /// All that was recorded since the last call. The GPU must have finished its work.
   [[nodiscard]] Activity take() const;
