@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <variant>
 
 #include "analysis/load.hpp"
 #include "hardware/identity.hpp"

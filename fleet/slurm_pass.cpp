@@ -7,6 +7,7 @@
 #include <iostream>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "fleet/slurm_choice.hpp"
 #include "harness/interrupt.hpp"
@@ -138,7 +139,7 @@ class Pass {
       const std::string problem =
           fmt::format("{}: its state in Slurm is {}{}.", what_happened, node.state,
                       node.reason.empty() ? "" : " (" + node.reason + ")");
-      say(name + ": " + problem);
+      say(joined({name, problem}, ": "));
       settle(name, problem);
     }
     return waiting_.size() < before;

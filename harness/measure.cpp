@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <future>
 #include <iostream>
+#include <utility>
 
 #include "harness/interrupt.hpp"
 #include "harness/monitor.hpp"
