@@ -25,6 +25,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// The folder of the peers, if there is one.
+using Peers = std::optional<fs::path>;
+
 struct Flags : MeasuringFlags {
   std::vector<std::string> paths;
   std::optional<std::string> device, out, results, tolerance, format;
@@ -56,7 +59,18 @@ Strictness strictness_of(const Flags& flags) {
   return {flags.strict, percent};
 }
 
-CheckedRun check_file(const fs::path& file, const fs::path& peers, const Flags& flags) {
+/// The program may have been copied without the published runs, and can still judge by limits.
+Peers peers_directory(const std::optional<std::string>& given) {
+  try {
+    return results_directory(given);
+  } catch (const Error& error) {
+    if (given) throw;
+    std::cerr << "warning: the verdict has no peers: " << printable(error.what()) << '\n';
+    return std::nullopt;
+  }
+}
+
+CheckedRun check_file(const fs::path& file, const Peers& peers, const Flags& flags) {
   Validation validation = validate_file(file);
   if (!validation.valid()) {
     std::cerr << printable(file.string()) << " is not a valid run\n"
@@ -68,7 +82,8 @@ CheckedRun check_file(const fs::path& file, const fs::path& peers, const Flags& 
   const Results& results = validation.results.value();
   CheckedRun run{.file = file,
                  .node = read_node_facts(file, results.id),
-                 .assessment = assess(results, peers, strictness_of(flags))};
+                 .assessment = peers ? assess(results, *peers, strictness_of(flags))
+                                     : assess(results, Record{}, strictness_of(flags))};
   print_warnings(run.assessment.warnings);
   if (flags.identify && !run.node) warn_of_missing_identity(file);
   return run;
@@ -85,7 +100,7 @@ void add_noted_gpus(const fs::path& folder, std::vector<CheckedRun>& runs) {
     std::cerr << "warning: " << printable(message) << '\n';
 }
 
-Answer check_files(const fs::path& peers, const Flags& flags) {
+Answer check_files(const Peers& peers, const Flags& flags) {
   if (flags.device || flags.burn || flags.out) {
     throw UsageError{
         "--device, --burn and --out are for measuring; leave them out, or name no file"};
@@ -122,7 +137,7 @@ Answer answer_for_unmeasured(const Inventory& inventory, const Flags& flags) {
   return answer;
 }
 
-Answer measure_and_check(const fs::path& peers, const Flags& flags) {
+Answer measure_and_check(const Peers& peers, const Flags& flags) {
   RunRequest request = request_for(suites_for_check(), flags);
   request.gives_up_early = true;
   const Inventory node = probe_node(request.programs, request.stall_limit);
@@ -212,7 +227,7 @@ Exit exit_code_of(const Answer& answer, const Flags& flags) {
 Answer answer_for(const Flags& flags) {
   try {
     strictness_of(flags);
-    const fs::path peers = results_directory(flags.results);
+    const Peers peers = peers_directory(flags.results);
     return flags.paths.empty() ? measure_and_check(peers, flags) : check_files(peers, flags);
   } catch (const Error& error) {
     if (dynamic_cast<const UsageError*>(&error) != nullptr && flags.exit_codes == "standard") throw;

@@ -4,6 +4,7 @@
 //   warpgauge-SUITE --device N --trial       the same with one sample a series, for tests only
 //   warpgauge-probe                          prints a line of JSON for each GPU
 //   warpgauge-probe --watch N                prints one reading of the GPU for each line of input
+//   warpgauge-probe --unreachable            prints the driver's own count of GPUs
 //
 // A program that does not exit with 0 gives its reason as its last line on stderr.
 #pragma once

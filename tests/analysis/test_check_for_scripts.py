@@ -1,9 +1,10 @@
 """The flags, formats and exit codes of `check`. The edits are made up; the run is real."""
 
 import json
+import shutil
 
 import pytest
-from programs import warpgauge
+from programs import BIN, run, warpgauge
 from runs import RELEASE_1, Run
 
 
@@ -89,3 +90,9 @@ def test_a_damaged_record_does_not_cost_a_report(runs, tmp_path):
     (tmp_path / "damaged.json").write_text('{"format": "warpgauge-results"')
     done = warpgauge("report", runs / "mine/pass.json", "--results", tmp_path)
     assert "vendor_read" in done.stdout and "the verdict has no peers" in done.stderr
+
+
+def test_a_program_without_the_published_runs_still_judges_by_limits(runs, tmp_path):
+    copied = shutil.copytree(BIN, tmp_path / "bin", ignore=shutil.ignore_patterns("warpgauge-*"))
+    done = run(copied / "warpgauge", "check", runs / "mine/fail.json", expect=1)
+    assert done.stdout.startswith("FAIL. ") and "the verdict has no peers" in done.stderr
