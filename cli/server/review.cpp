@@ -165,8 +165,9 @@ void decide_each(const std::vector<std::string>& ids,
       throw;
     } catch (const Error& error) {
       const std::string message{trimmed(error.what())};
-      failures.push_back(message.starts_with(id) || ids.size() == 1 ? message
-                                                                    : id + ": " + message);
+      failures.push_back(message.starts_with(id) || ids.size() == 1
+                             ? message
+                             : fmt::format("{}: {}", id, message));
     }
     std::cout << std::flush;
   }

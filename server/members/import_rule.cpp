@@ -44,7 +44,7 @@ void save_rule(Transaction& transaction, const std::string& source, const Import
   Json json{
       {"where", Json::array()}, {"all_rows", rule.all_rows}, {"seen_columns", rule.seen_columns}};
   for (const auto& [column, value, negated] : rule.conditions) {
-    json["where"].push_back(column + (negated ? " != " : " = ") + value);
+    json["where"].push_back(joined({column, value}, negated ? " != " : " = "));
   }
   if (rule.expiry_column) json["expiry_column"] = to_utf8(*rule.expiry_column);
   transaction.run("INSERT INTO import_rules VALUES (?, ?)", source, json.dump());
