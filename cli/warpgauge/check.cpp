@@ -149,6 +149,7 @@ Answer measure_and_check(const Peers& peers, const Flags& flags) {
   Answer answer = answer_for_unmeasured(inventory, flags);
   if (gpus.empty()) return answer;
   std::vector<Target> targets;
+  targets.reserve(gpus.size());
   for (const NumberedGpu& gpu : gpus) {
     targets.push_back(
         {gpu, claim_destination(flags.out, gpu, gpus.size() > 1, time_text(now(), "%F"))});

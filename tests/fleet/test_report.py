@@ -8,7 +8,7 @@ import shutil
 import pytest
 from fleet.made_up import LOST, FakeFleet
 from programs import ROOT, warpgauge
-from runs import log_of
+from runs import Run, log_of
 from suites.recorded_suite import RecordedSuite
 from verdicts import codes
 
@@ -95,6 +95,14 @@ def test_a_tensor_rate_may_lag_more_among_few_cards_since_healthy_clocks_differ(
     assert accused(report(empty, expect=0)) == []
     add(23, 1)
     assert accused(report(empty, expect=1)) == [("n0 GPU 0", "pass", True)]
+
+
+def test_a_link_on_a_shared_host_is_no_outlier_and_one_at_half_speed_is(empty):
+    for index, slower in enumerate([1, 1, 1, 1, 1.25, 2]):
+        empty.count += 1
+        run = Run(ROOT / "tests/fixtures/current/check.json").repeat(index).scale(slower, "link")
+        empty.add(f"n{index}", 0, run)
+    assert accused(report(empty, expect=1)) == [("n5 GPU 0", "pass", True)]
 
 
 def test_a_fast_card_is_no_outlier(empty):
