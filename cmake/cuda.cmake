@@ -49,6 +49,12 @@ endif()
 
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 enable_language(CUDA)
+# A host compiler from conda-forge brings its own C library. It may compile the .cu files, but
+# still needs the system's fmt and JSON headers, and the programs link as the C++ compiler does.
+if(CMAKE_CUDA_HOST_COMPILER MATCHES "-conda-linux-")
+  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-idirafter,/usr/include>)
+  list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES INCLUDE REGEX "/targets/|/lib64/stubs$")
+endif()
 find_package(CUDAToolkit 12.4 REQUIRED)
 message(STATUS "CUDA architectures: ${CMAKE_CUDA_ARCHITECTURES}")
 set(CMAKE_CUDA_FLAGS_RELEASE "-O3")

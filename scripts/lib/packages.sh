@@ -6,6 +6,8 @@ missing_packages() {
   local group package command
   while read -r group package command; do
     [[ " $* " == *" $group "* ]] || continue
+    # Ubuntu has Chromium only as a snap; the browser tests skip without it.
+    [[ $package == chromium ]] && grep -qx 'ID=ubuntu' /etc/os-release && continue
     if [[ -n $command ]]; then
       command -v "$command" >/dev/null || echo "$package"
     elif [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
@@ -14,29 +16,45 @@ missing_packages() {
   done <scripts/packages
 }
 
+# Succeeds if this is Debian or Ubuntu, and a package of the given groups is not installed.
+lacks_packages() {
+  command -v apt-get >/dev/null && [[ -n $(missing_packages "$@") ]]
+}
+
+# Prints the missing packages of the given groups, but for those of the group `server` that apt
+# does not offer: Ubuntu 22.04 has no libsqlitecpp-dev, and everything else works without it.
+installable_packages() {
+  local package optional
+  optional=$(missing_packages server)
+  for package in $(missing_packages "$@"); do
+    grep -qxF "$package" <<<"$optional" && ! apt-cache show "$package" &>/dev/null && continue
+    echo "$package"
+  done
+}
+
 install_packages() {
   if ! command -v apt-get >/dev/null; then
     echo "This is not Debian or Ubuntu: install the equivalents of scripts/packages yourself." >&2
     return
   fi
-  local missing as_root=()
-  mapfile -t missing < <(missing_packages "$@")
-  # Ubuntu has Chromium only as a snap; the browser tests skip without it.
-  if grep -qx 'ID=ubuntu' /etc/os-release; then
-    mapfile -t missing < <(printf '%s\n' "${missing[@]}" | grep -vx -e chromium -e '')
-  fi
-  ((${#missing[@]})) || return 0
+  lacks_packages "$@" || return 0
+  local missing as_root=() may_install=true
   if ((EUID != 0)); then
     as_root=(sudo)
-    if ! sudo -n true 2>/dev/null && ! { [[ -t 0 ]] && sudo -v 2>/dev/null; }; then
-      echo "Packages are missing, and installing them needs root. Run this, then try again:" >&2
-      echo "  sudo apt-get update && sudo apt-get install --no-install-recommends ${missing[*]}" >&2
-      return 1
-    fi
+    # Without anything to install, there is no reason to ask for a password.
+    sudo -n true 2>/dev/null ||
+      { [[ -t 0 && -n $(installable_packages "$@") ]] && sudo -v 2>/dev/null; } || may_install=false
+  fi
+  # One stale third-party source fails the update; whether that matters shows at the install.
+  if $may_install; then "${as_root[@]}" apt-get update -qq >&2 || true; fi
+  mapfile -t missing < <(installable_packages "$@")
+  ((${#missing[@]})) || return 0
+  if ! $may_install; then
+    echo "Packages are missing, and installing them needs root. Run this, then try again:" >&2
+    echo "  sudo apt-get update && sudo apt-get install --no-install-recommends ${missing[*]}" >&2
+    return 1
   fi
   echo "Installing ${missing[*]}" >&2
-  # One stale third-party source fails the update; whether that matters shows at the install.
-  "${as_root[@]}" apt-get update -qq >&2 || true
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }

@@ -1,29 +1,69 @@
 # shellcheck shell=bash
-# Finds a CUDA toolkit, and takes what is missing from conda-forge. Never installs a driver.
+# Chooses a CUDA toolkit that works with this machine's driver, GPUs and compiler, and takes what
+# is missing from conda-forge. Never installs a driver. Sourced from the root of the checkout.
 
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/warpgauge
+source scripts/lib/conda.sh
 
-# from_conda PREFIX PACKAGE...: succeeds if PREFIX holds the packages, now or from an earlier call.
-from_conda() {
-  local prefix=$1 conda
-  shift
-  [[ $(cat "$prefix/.complete" 2>/dev/null) == "$*" ]] && return
-  conda=$(command -v micromamba || command -v conda) || return 1
-  echo "Installing from conda-forge into $prefix: $*" >&2
-  rm -rf "$prefix"
-  "$conda" create -q -y -p "$prefix" --override-channels -c conda-forge "$@" >&2 &&
-    echo "$*" >"$prefix/.complete"
+# at_most A B: succeeds if version A is not newer than version B.
+at_most() {
+  printf '%s\n' "$1" "$2" | sort -C -V
+}
+
+# Prints the newest CUDA version that the driver supports, as 12.4, or nothing without a driver.
+driver_version() {
+  { nvidia-smi 2>/dev/null || true; } | sed -n 's/.*CUDA[A-Z ]* Version: *\([0-9.]*\).*/\1/p'
+}
+
+# Prints the compute capabilities of the GPUs, as 8.6, one a line and the oldest first.
+gpu_capabilities() {
+  { nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null || true; } |
+    sed -n 's/^\([0-9]*\.[0-9]\)[[:space:]]*$/\1/p' | sort -u -V
+}
+
+# Prints the version of an nvcc, as 13.0.
+nvcc_version() {
+  "$1" --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p'
+}
+
+# Prints why the programs that this nvcc builds could not run here, or nothing if they could.
+nvcc_obstacle() {
+  local version driver oldest_gpu oldest_code
+  version=$(nvcc_version "$1")
+  driver=$(driver_version)
+  oldest_gpu=$(gpu_capabilities | sed -n 1p)
+  oldest_code=$("$1" --list-gpu-code 2>/dev/null | tr -cd '0-9\n' | sort -n | sed -n 1p)
+  if [[ -z $version ]]; then
+    echo "it does not print its version"
+  elif ! at_most 12.4 "$version"; then
+    echo "it is CUDA $version, and 12.4 or later is needed"
+  # A driver runs the machine code of any toolkit of its own major version.
+  elif [[ -n $driver ]] && ((${version%%.*} > ${driver%%.*})); then
+    echo "it is CUDA $version, and the driver supports only CUDA $driver"
+  elif [[ -n $oldest_gpu ]] && ((${oldest_gpu/./} < oldest_code)); then
+    echo "it is CUDA $version, which has no code for a GPU of compute capability $oldest_gpu"
+  fi
+}
+
+# Succeeds if this nvcc has machine code for every GPU here. For a GPU that is newer than the
+# toolkit, the driver has to compile the kernels, and the run is marked for that.
+knows_every_gpu() {
+  local known capability
+  known=$("$1" --list-gpu-code)
+  for capability in $(gpu_capabilities); do
+    grep -qx "sm_${capability/./}" <<<"$known" || return 1
+  done
 }
 
 # Prints the newest CUDA version that suits this machine's driver and GPUs.
 wanted_cuda_version() {
-  local version=13.0 driver oldest
-  driver=$(nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9.]*\).*/\1/p')
-  oldest=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sort -V | head -1)
+  local version=13.0 driver oldest_gpu
+  driver=$(driver_version)
+  oldest_gpu=$(gpu_capabilities | sed -n 1p)
   # CUDA 13 has no code for GPUs before Turing.
-  [[ $oldest =~ ^(5\.|6\.|7\.[02]) ]] && version=12.9
-  version=$(printf '%s\n' "$version" "${driver:-$version}" | sort -V | head -1)
-  printf '%s\n' "$version" 12.4 | sort -V | tail -1
+  at_most 7.5 "${oldest_gpu:-7.5}" || version=12.9
+  at_most "$version" "${driver:-$version}" || version=$driver
+  at_most 12.4 "$version" || version=12.4
+  echo "$version"
 }
 
 # fetch_toolkit VERSION: succeeds if $cache/cuda-VERSION holds a toolkit of at most that version.
@@ -32,33 +72,55 @@ fetch_toolkit() {
     cuda-cudart-static cuda-cupti-dev cuda-driver-dev cuda-nvml-dev cuda-cuobjdump cuda-nvdisasm
 }
 
-# Prints the version of an nvcc, as 13.0.
-nvcc_version() {
-  "$1" --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p'
+# Prints each installed nvcc once, in the order of preference.
+installed_nvccs() {
+  local nvcc seen=:
+  for nvcc in "${CUDACXX:-}" "$(command -v nvcc)" "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc"; do
+    [[ -x $nvcc && $seen != *":$(readlink -f "$nvcc"):"* ]] || continue
+    seen+=$(readlink -f "$nvcc"):
+    echo "$nvcc"
+  done
 }
 
-# Prints the path of an nvcc from 12.4 up, or nothing.
+# Prints the path of an nvcc whose programs can run here. If there is none it prints nothing, and
+# says on stderr what to do.
 find_nvcc() {
-  local nvcc version
-  for nvcc in "${CUDACXX:-}" "$(command -v nvcc)" "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc"; do
-    [[ -x $nvcc ]] || continue
-    if printf '%s\n' 12.4 "$(nvcc_version "$nvcc")" | sort -C -V; then
+  local driver installed nvcc obstacle version second_best=
+  driver=$(driver_version)
+  if ! at_most 12.0 "${driver:-12.0}"; then
+    echo "The driver supports only CUDA $driver, so the GPU suites are not built. Update it to" >&2
+    echo "version 525 or later, and run this script again." >&2
+    return
+  fi
+  mapfile -t installed < <(installed_nvccs)
+  for nvcc in "${installed[@]}"; do
+    obstacle=$(nvcc_obstacle "$nvcc")
+    if [[ -n $obstacle ]]; then
+      echo "$nvcc is not used: $obstacle." >&2
+    elif knows_every_gpu "$nvcc"; then
       echo "$nvcc"
       return
+    else
+      second_best=${second_best:-$nvcc}
     fi
-    echo "$nvcc is older than CUDA 12.4, and is not used." >&2
   done
+
   version=$(wanted_cuda_version)
-  if fetch_toolkit "$version"; then
-    echo "$cache/cuda-$version/bin/nvcc"
+  nvcc=$cache/cuda-$version/bin/nvcc
+  if fetch_toolkit "$version" && { [[ -z $second_best ]] || knows_every_gpu "$nvcc"; }; then
+    echo "$nvcc"
+  elif [[ -n $second_best ]]; then
+    echo "$second_best is older than a GPU here, so the driver will compile the kernels." >&2
+    echo "$second_best"
+  else
+    echo "There is no CUDA toolkit that suits this machine, so the GPU suites are not built." >&2
+    echo "Install CUDA $version, or micromamba or conda for this script to fetch it, and run it again." >&2
   fi
 }
 
-# Prints a toolkit that still compiles for Pascal and Volta, if the usual one does not.
+# find_old_toolkit NVCC: prints a toolkit that compiles for Pascal and Volta, if that nvcc does not.
 find_old_toolkit() {
-  local nvcc
-  nvcc=$(find_nvcc)
-  if [[ -n $nvcc && $(nvcc_version "$nvcc") != 12.* ]] && fetch_toolkit 12.9; then
+  if [[ $(nvcc_version "$1") != 12.* ]] && fetch_toolkit 12.9; then
     echo "$cache/cuda-12.9"
   fi
 }
@@ -76,4 +138,21 @@ find_extras() {
     libnpp-dev libnpp-static cuda-nvml-dev; then
     echo "$cache/extras-$major"
   fi
+}
+
+# find_host_compiler NVCC...: prints a g++ for nvcc's host code, or nothing if all of them can use
+# the system's. An nvcc refuses a g++ that is newer than itself, and its declarations of cospi and
+# rsqrt clash with those of glibc 2.41 and 2.42. Fails if there is no g++ that works.
+find_host_compiler() {
+  local nvcc errors
+  for nvcc in "$@"; do
+    errors=$("$nvcc" -std=c++20 -Wno-deprecated-gpu-targets -ptx -x cu /dev/null -o /dev/null 2>&1) &&
+      continue
+    echo "$nvcc cannot compile with this system's g++ and C library:" >&2
+    sed -n '/error/{s/^/  /p;q}' <<<"$errors" >&2
+    fetch_compiler && return
+    echo "So the GPU suites are not built. Install micromamba or conda for this script to fetch" >&2
+    echo "an older g++, or name one that this nvcc accepts in CUDAHOSTCXX, and run it again." >&2
+    return 1
+  done
 }
