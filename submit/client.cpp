@@ -56,6 +56,12 @@ Error not_our_server(long status) {
 }
 
 Error network_fault(const std::string& server, CURLcode cause) {
+  if (cause == CURLE_SSL_CACERT_BADFILE) {
+    return Error{fmt::format(
+        "cannot verify {}: there is no readable file of certificate authorities. Install the "
+        "package ca-certificates, or name such a file in SSL_CERT_FILE",
+        server)};
+  }
   const char* const remedy =
       cause == CURLE_PEER_FAILED_VERIFICATION
           ? "Check the address and this machine's clock; SSL_CERT_FILE names a private authority"

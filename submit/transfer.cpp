@@ -1,6 +1,7 @@
 #include "submit/transfer.hpp"
 
 #include <arpa/inet.h>
+#include <unistd.h>
 
 #include <cstdlib>
 
@@ -33,6 +34,23 @@ std::size_t receive(char* bytes, std::size_t, std::size_t count, void* target) {
   return received.size() <= kLargestReplyBytes ? count : 0;
 }
 
+/// The file of trusted certificates, or null. libcurl knows only where the system that built it
+/// keeps them, and the portable package runs on others.
+const char* authorities_file() {
+  const char* const named = std::getenv("SSL_CERT_FILE");
+  if (named != nullptr && *named != '\0') return named;
+  for (const char* const file : {
+           "/etc/ssl/certs/ca-certificates.crt",                 // Debian, Ubuntu, Arch
+           "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  // Red Hat, Fedora
+           "/etc/pki/tls/certs/ca-bundle.crt",                   // Their older name for it
+           "/etc/ssl/ca-bundle.pem",                             // SUSE
+           "/etc/ssl/cert.pem",
+       }) {
+    if (::access(file, R_OK) == 0) return file;
+  }
+  return nullptr;
+}
+
 CURL* new_handle() {
   static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
   return started == CURLE_OK ? curl_easy_init() : nullptr;
@@ -61,8 +79,9 @@ Transfer::Transfer(const Url& url, std::chrono::seconds limit)
   set(CURLOPT_WRITEDATA, &received_);
   // A request to loopback may be unencrypted, so it must not leave the machine through a proxy.
   if (url.loopback) set(CURLOPT_NOPROXY, "*");
-  if (const char* const authorities = std::getenv("SSL_CERT_FILE")) {
+  if (const char* const authorities = authorities_file()) {
     set(CURLOPT_CAINFO, authorities);
+    set(CURLOPT_PROXY_CAINFO, authorities);
   }
 }
 

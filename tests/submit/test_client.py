@@ -155,6 +155,9 @@ def test_certificates_are_verified(service, tmp_path):
         other_name = url.replace("127.0.0.1", "localhost")
         client("status", receipt, "--server", other_name, env=trusting, expect=1)
         assert "queued" in client("status", receipt, "--server", url, env=trusting).stdout
+        absent = {"SSL_CERT_FILE": str(tmp_path / "absent.pem")}
+        refusal = client("status", receipt, "--server", url, env=absent, expect=1)
+        assert "Install the package ca-certificates" in refusal.stderr
 
 
 def test_a_server_that_is_down_is_named_as_the_cause():
