@@ -1,3 +1,5 @@
+include(${CMAKE_CURRENT_LIST_DIR}/complete.cmake)
+
 # What `cmake --install` and `cpack` hold besides the programs. The programs find their parts by
 # paths relative to themselves, so the whole tree may be moved.
 install(DIRECTORY results DESTINATION share/warpgauge)
@@ -11,7 +13,7 @@ set(CPACK_PACKAGE_VENDOR "The warpgauge maintainers")
 set(CPACK_PACKAGE_FILE_NAME warpgauge-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_PACKAGE_DESCRIPTION
-    "Nine benchmark suites, a validator that derives every figure anew,\nand the tools for a reviewed public record of runs.")
+    "Benchmark suites, a validator that derives every figure anew,\nand the tools for a reviewed public record of runs.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
