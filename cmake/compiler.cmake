@@ -24,9 +24,4 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_warnings}>"
 # A program links only the shared libraries that it calls, so that it can be copied elsewhere.
 add_link_options(LINKER:--as-needed)
 
-# Header-only, fmt's formatter is compiled anew in each file, which more than doubles its time.
-option(WARPGAUGE_SHARED_FMT "Link libfmt.so: a quicker build, whose programs then need it" OFF)
-if(WARPGAUGE_SHARED_FMT)
-  add_compile_options(-UFMT_HEADER_ONLY)
-  link_libraries(fmt::fmt)
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/shared_fmt.cmake)
