@@ -66,7 +66,7 @@ void remark_on_absent_suites(const Results& run, const Judgements& all,
     // Another suite may have answered its questions.
     const bool leaves_a_question =
         std::ranges::any_of(suite->metrics, [&all](const MetricSpec& metric) {
-          return metric.title &&
+          return metric.verdict_title &&
                  std::ranges::count(all, metric.aspect, [](const Judgement& judged) {
                    return judged.metric->aspect;
                  }) == 0;

@@ -139,7 +139,7 @@ void explain_outlier(FleetGpu& gpu, const FleetModel& model) {
   std::erase_if(lagging, [](const FleetFigure& figure) { return !figure.lags; });
   // A figure with a title says more to a reader, unless it lags clearly less.
   const FleetFigure& worst = *std::ranges::min_element(lagging, {}, [](const FleetFigure& figure) {
-    return figure.percent_of_fleet.value() - (figure.metric->title ? 1 : 0);
+    return figure.percent_of_fleet.value() - (figure.metric->verdict_title ? 1 : 0);
   });
   const Summary& usual =
       std::ranges::find(model.figures, worst.metric, &ModelFigure::metric)->value;

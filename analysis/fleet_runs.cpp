@@ -163,7 +163,7 @@ FleetGpu fleet_gpu_of(const CheckedRun& run) {
                .causes = assessment.causes,
                .remarks = assessment.remarks};
   for (const Judgement& judged : assessment.figures) {
-    if (judged.metric->title || can_fail(*judged.metric))
+    if (judged.metric->verdict_title || can_fail(*judged.metric))
       gpu.figures.push_back({judged.suite, judged.metric, judged.value});
   }
   return gpu;

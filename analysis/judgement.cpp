@@ -75,7 +75,7 @@ std::vector<Judgement> judge_figures(const Results& run, const std::vector<const
   for (const SuiteFigures& suite : figures_of(run)) {
     for (const Figure& figure : suite.figures) {
       const MetricSpec& metric = *figure.spec;
-      if (metric.better == Better::neither && !metric.title) continue;
+      if (metric.better == Better::neither && !metric.verdict_title) continue;
       Judgement judged{.suite = suite.spec,
                        .metric = &metric,
                        .value = figure.metric->value,
@@ -102,7 +102,7 @@ bool can_fail(const MetricSpec& metric) {
 }
 
 std::string title_of(const Judgement& judged) {
-  return judged.metric->title.value_or(judged.suite->name + " " + judged.metric->key);
+  return judged.metric->verdict_title.value_or(judged.suite->name + " " + judged.metric->key);
 }
 
 std::string_view name_of(Standing standing) {

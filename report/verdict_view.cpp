@@ -42,7 +42,7 @@ Table figures_table(const Assessment& assessment) {
                                         [](const Judgement* other) { return title_of(*other); });
     if (same != shown.end()) {
       if (failed) *same = &judged;
-    } else if (judged.metric->title || (failed && untitled++ < kMostUntitled)) {
+    } else if (judged.metric->verdict_title || (failed && untitled++ < kMostUntitled)) {
       shown.push_back(&judged);
     }
   }

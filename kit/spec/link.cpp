@@ -35,7 +35,7 @@ MetricSpec link_rate(const std::string& key, std::string summary, std::string ti
           .subject = Subject::link,
           .family = "Transfer rate",
           .aspect = Aspect::link,
-          .title = std::move(title),
+          .verdict_title = std::move(title),
           .tolerance_percent = kTolerancePercent,
           .excused_by_fastest_sample = true,
           .floor = Floor{"the PCIe link", floor_gbs},

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "kit/spec/bound.hpp"
@@ -61,6 +62,7 @@ struct MetricSpec {
   std::string key;
   /// The suite's derivation that added this metric. Older results files may lack it.
   std::int64_t since = 1;
+  std::string title;    ///< A few plain words that need no suite beside them: "Memory read".
   std::string summary;  ///< One line. For a sweep it says which point is the value.
   std::string unit;
   std::optional<std::string> point_unit;  ///< If the points have another unit than the value.
@@ -74,9 +76,12 @@ struct MetricSpec {
   bool headline = false;
   std::optional<Roof> roof;
   Aspect aspect = Aspect::none;
-  /// Its name in a verdict, in plain words: "Memory bandwidth". A verdict always shows the figures
-  /// that have one, and any other only if it fails.
-  std::optional<std::string> title;
+  /// Its row in a verdict, which several metrics may share: "Memory bandwidth". A verdict always
+  /// shows these rows, and any other figure only if it fails.
+  std::optional<std::string> verdict_title;
+  /// How many percent the runs of one healthy card may differ by, if that is more than usual for
+  /// its subject. A comparison calls a smaller difference no difference.
+  std::optional<double> scatter_percent;
   /// Being more than this many percent slower than its peers fails the GPU. Empty for a figure that
   /// healthy hardware does not repeat closely enough for that.
   std::optional<double> tolerance_percent;

@@ -148,7 +148,7 @@ MetricSpec rate(const Type& type) {
   if (&type != &kFp16) metric.roof = Roof{Roof::Kind::compute, type.label};
   if (&type == &kFp32) {
     metric.aspect = Aspect::arithmetic;
-    metric.title = "FP32 arithmetic";
+    metric.verdict_title = "FP32 arithmetic";
   }
   return metric;
 }
@@ -165,7 +165,7 @@ MetricSpec per_clock(const Type& type) {
       .derive = single(cycles_series(type), operations_per_cycle)};
   if (&type == &kFp32) {
     metric.aspect = Aspect::arithmetic;
-    metric.title = "FP32 per clock";
+    metric.verdict_title = "FP32 per clock";
     metric.floor = percent_of_peak(kFp32FloorPercent, metric.bound);
   }
   return metric;
@@ -183,7 +183,7 @@ std::vector<MetricSpec> metrics() {
            .unit = "MHz",
            .family = "Clock under load",
            .aspect = Aspect::clock,
-           .title = "Clock under load",
+           .verdict_title = "Clock under load",
            .bound = {Bound::Side::ceiling, "the SM clock", clock_limit},
            .derive =
                [](const Evidence& evidence) {

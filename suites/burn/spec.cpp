@@ -159,7 +159,7 @@ std::vector<MetricSpec> metrics() {
       .bound = load_bound(),
       .derive = sustained};
   speed.aspect = Aspect::sustained;
-  speed.title = "Sustained load";
+  speed.verdict_title = "Sustained load";
   return {speed,
           {.key = "droop",
            .summary = "The speed lost from the first three seconds to the last three windows",

@@ -58,7 +58,7 @@ std::optional<double> floor_gbs(const Machine& machine) {
 
 /// Some healthy cards are slower in one direction, so a card fails only if both are slow.
 MetricSpec with_floor(MetricSpec metric, std::string title, std::string other_direction) {
-  metric.title = std::move(title);
+  metric.verdict_title = std::move(title);
   metric.floor = Floor{"the memory bus", floor_gbs, std::move(other_direction)};
   return metric;
 }

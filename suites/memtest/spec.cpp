@@ -147,7 +147,7 @@ std::vector<SuiteSpec> revisions() {
                     .better = Better::neither,
                     .family = "Memory tested",
                     .aspect = Aspect::memory_tested,
-                    .title = "Memory tested",
+                    .verdict_title = "Memory tested",
                     .bound = at_most(100, 100, "all of the memory"),
                     .derive = tested_percent},
                    {.key = "wrong_words",

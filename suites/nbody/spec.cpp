@@ -76,7 +76,7 @@ MetricSpec throughput(const Variant& variant) {
     metric.tolerance_percent = kGpuTolerancePercent;
   }
   if (name == "gpu_blocked") {
-    metric.title = "N-body simulation";
+    metric.verdict_title = "N-body simulation";
     // An H100 reaches 56%. Only crippled units, as a mining card has, explain a seventh of that.
     metric.floor = percent_of_peak(8, metric.bound);
   }

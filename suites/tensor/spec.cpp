@@ -90,7 +90,7 @@ MetricSpec loop_per_clock(const Type& type) {
       .derive = if_planned(type.key, type, single(type.key, per_cycle))};
   metric.aspect = Aspect::tensor;
   metric.floor = per_clock_floor(metric.bound);
-  if (type.element == Element::fp16) metric.title = "Tensor cores per clock";
+  if (type.element == Element::fp16) metric.verdict_title = "Tensor cores per clock";
   return metric;
 }
 
@@ -114,7 +114,7 @@ std::vector<MetricSpec> metrics() {
   const Type &fp16 = kTypes[0], &bf16 = kTypes[1];
   MetricSpec headline = product("gemm_fp16", fp16, "Our own FP16 matrix product");
   headline.headline = true;
-  headline.title = "Tensor cores";
+  headline.verdict_title = "Tensor cores";
   std::vector<MetricSpec> all{
       product("gemm_bf16", bf16, "Our own BF16 matrix product"), headline,
       product(kPortable, fp16, "Our FP16 matrix product for GPUs other than Hopper")};
