@@ -1,91 +1,159 @@
 #include "analysis/compare.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <array>
-#include <cmath>
+#include <map>
 
 #include "analysis/circumstances.hpp"
 #include "analysis/figures.hpp"
 #include "analysis/labels.hpp"
 #include "kit/spec/registry.hpp"
+#include "support/error.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge {
 namespace {
 
-template <class T>
-const T* find_in(const std::map<std::string, T>& entries, const std::string& key) {
-  const auto entry = entries.find(key);
-  return entry == entries.end() ? nullptr : &entry->second;
+struct Side {
+  std::string name;  ///< "A" or "B".
+  std::vector<const Results*> runs;
+  std::vector<std::string> ids;
+};
+
+using Values = std::vector<Contribution>;
+using SuiteRuns = std::vector<const SuiteResult*>;
+
+void add_once(std::vector<std::string>& texts, const std::string& text) {
+  if (std::ranges::find(texts, text) == texts.end()) texts.push_back(text);
 }
 
-/// Of two metrics or two points, at most one of them null.
-template <class T>
-Pair pair_of(const MetricSpec& spec, const T* a, const T* b) {
-  if (a == nullptr) return {.b = b->value, .change = Change::only_b};
-  if (b == nullptr) return {.a = a->value, .change = Change::only_a};
-  Pair pair{.a = a->value,
-            .b = b->value,
-            .noise_percent = noise_percent(spec, a->spread_percent, b->spread_percent)};
-  if (a->value > 0 && b->value > 0) pair.ratio = b->value / a->value;
-  // Of the smaller one, so that swapping the runs marks the same figures.
-  const double noise = std::min(std::abs(a->value), std::abs(b->value)) * *pair.noise_percent / 100;
-  if (std::abs(b->value - a->value) <= noise) return pair;
-  // Points with a unit of their own need not share the direction of the value.
-  if (spec.better == Better::neither || (std::same_as<T, Point> && spec.point_unit)) {
-    pair.change = Change::different;
-  } else {
-    const bool rose = b->value > a->value;
-    pair.change = rose == (spec.better == Better::higher) ? Change::better : Change::worse;
+Side side_of(std::string name, const std::vector<Results>& runs) {
+  Side side{std::move(name)};
+  std::vector<std::string> kinds;
+  for (const Results& run : runs) {
+    add_once(kinds, run.gpu ? gpu_key_of(*run.gpu) : "no GPU");
+    add_once(side.ids, run.id);
+    if (side.runs.size() < side.ids.size()) side.runs.push_back(&run);
+  }
+  if (kinds.size() > 1) {
+    throw Error{
+        fmt::format("side {} has runs of different GPUs ({}), whose median would mean "
+                    "nothing. Give each side the runs of one kind of GPU.",
+                    side.name, joined(kinds, ", "))};
+  }
+  return side;
+}
+
+Pair pair_of(const MetricSpec& spec, const Values& a, const Values& b) {
+  if (a.empty()) return {.b = side_figure(spec, b).value, .change = Change::only_b};
+  if (b.empty()) return {.a = side_figure(spec, a).value, .change = Change::only_a};
+  const SideFigure in_a = side_figure(spec, a), in_b = side_figure(spec, b);
+  Pair pair{.a = in_a.value,
+            .b = in_b.value,
+            .noise_percent = std::max(in_a.noise_percent, in_b.noise_percent),
+            .change = change_between(spec, in_a, in_b),
+            .judged = can_judge(spec, in_a, in_b)};
+  if (in_a.value.median > 0 && in_b.value.median > 0)
+    pair.ratio = in_b.value.median / in_a.value.median;
+  return pair;
+}
+
+/// What the runs of one side gave for a metric.
+struct MetricValues {
+  Values value;
+  std::map<Params, Values> points;
+};
+
+/// Appends to `order` the points that it lacks, as they were measured.
+MetricValues values_of(const MetricSpec& spec, const SuiteRuns& runs, std::vector<Params>& order) {
+  MetricValues values;
+  for (const SuiteResult* run : runs) {
+    const auto found = run->metrics.find(spec.key);
+    if (found == run->metrics.end()) continue;
+    const Metric& metric = found->second;
+    values.value.push_back({.value = metric.value, .spread_percent = metric.spread_percent});
+    for (const Point& point : metric.points) {
+      if (std::ranges::find(order, point.at) == order.end()) order.push_back(point.at);
+      values.points[point.at].push_back(
+          {.value = point.value, .spread_percent = point.spread_percent});
+    }
+  }
+  return values;
+}
+
+std::optional<MetricPair> metric_pair(const MetricSpec& spec, const SuiteRuns& runs_a,
+                                      const SuiteRuns& runs_b) {
+  std::vector<Params> order;
+  MetricValues a = values_of(spec, runs_a, order);
+  MetricValues b = values_of(spec, runs_b, order);
+  if (a.value.empty() && b.value.empty()) return std::nullopt;
+  MetricPair pair{&spec, pair_of(spec, a.value, b.value)};
+  if (a.value.empty() || b.value.empty()) return pair;
+  for (const Params& at : order) {
+    Pair point = pair_of(spec, a.points[at], b.points[at]);
+    // Points with a unit of their own need not share the direction of the value.
+    if (spec.point_unit && (point.change == Change::better || point.change == Change::worse))
+      point.change = Change::different;
+    pair.points.push_back({at, point});
   }
   return pair;
 }
 
-std::vector<PointPair> point_pairs(const MetricSpec& spec, const Metric& a, const Metric& b) {
-  const auto find = [](const Metric& metric, const Params& at) {
-    const auto point = std::ranges::find(metric.points, at, &Point::at);
-    return point == metric.points.end() ? nullptr : &*point;
-  };
-  std::vector<PointPair> pairs;
-  for (const Metric* metric : {&a, &b}) {
-    for (const Point& point : metric->points) {
-      const Point* const in_a = find(a, point.at);
-      if (metric == &b && in_a != nullptr) continue;
-      pairs.push_back({point.at, pair_of(spec, in_a, find(b, point.at))});
+/// The side's results of a suite that can be set together: those of its newest revision, without
+/// options if there are such. Adds a remark on whatever else the side has.
+SuiteRuns comparable_runs(const Side& side, const std::string& suite,
+                          std::vector<std::string>& remarks) {
+  SuiteRuns runs;
+  bool was_run = false;
+  for (const Results* run : side.runs) {
+    const auto found = run->suites.find(suite);
+    if (found == run->suites.end()) continue;
+    was_run = true;
+    const SuiteResult& result = found->second;
+    if (result.status == Status::ok) {
+      runs.push_back(&result);
+      continue;
     }
+    add_once(remarks,
+             fmt::format("{} in {}{}: {}", result.status == Status::failed ? "Failed" : "Skipped",
+                         side.runs.size() > 1 ? "a run of " : "", side.name,
+                         result.reason.value_or("no reason was logged")));
   }
-  return pairs;
+  if (!was_run) remarks.push_back("Not run in " + side.name + ".");
+  if (runs.empty()) return runs;
+
+  const SuiteResult* const chosen = std::ranges::max(runs, {}, [](const SuiteResult* run) {
+    return std::pair{run->revision, run->canonical};
+  });
+  const auto others = std::erase_if(runs, [chosen](const SuiteResult* run) {
+    return run->revision != chosen->revision ||
+           (chosen->canonical ? !run->canonical : run->options != chosen->options);
+  });
+  if (others > 0) {
+    remarks.push_back(fmt::format("Left out of {}: {} with another revision or other options.",
+                                  side.name, count_text(static_cast<std::int64_t>(others), "run")));
+  }
+  if (!chosen->canonical)
+    remarks.push_back(side.name + " ran with " + options_text(chosen->options) + ".");
+  return runs;
 }
 
-std::optional<std::string> remark_on(const std::string& run, const SuiteResult* suite) {
-  if (suite == nullptr) return "Not run in " + run + ".";
-  if (suite->status != Status::ok) {
-    return (suite->status == Status::failed ? "Failed in " : "Skipped in ") + run + ": " +
-           suite->reason.value_or("no reason was logged");
-  }
-  if (!suite->canonical) return run + " ran with " + options_text(suite->options) + ".";
-  return std::nullopt;
-}
-
-SuitePair suite_pair(const SuiteSpec& current, const SuiteResult* a, const SuiteResult* b) {
+SuitePair suite_pair(const SuiteSpec& current, const Side& side_a, const Side& side_b) {
   SuitePair pair{&current};
-  for (const auto& remark : {remark_on("A", a), remark_on("B", b)}) {
-    if (remark) pair.remarks.push_back(*remark);
-  }
-  if (!a || !b || a->status != Status::ok || b->status != Status::ok) return pair;
-  if (a->revision != b->revision) {
-    pair.remarks.push_back("Not compared: A ran revision " + std::to_string(a->revision) +
-                           " and B revision " + std::to_string(b->revision) +
-                           ", whose workloads differ.");
+  const SuiteRuns a = comparable_runs(side_a, current.name, pair.remarks);
+  const SuiteRuns b = comparable_runs(side_b, current.name, pair.remarks);
+  if (a.empty() || b.empty()) return pair;
+  if (a.front()->revision != b.front()->revision) {
+    pair.remarks.push_back(
+        fmt::format("Not compared: A ran revision {} and B revision {}, whose workloads differ.",
+                    a.front()->revision, b.front()->revision));
     return pair;
   }
-  pair.spec = find_suite(current.name, a->revision);
+  pair.spec = find_suite(current.name, a.front()->revision);
   for (const MetricSpec& spec : pair.spec->metrics) {
-    const Metric* const in_a = find_in(a->metrics, spec.key);
-    const Metric* const in_b = find_in(b->metrics, spec.key);
-    if (!in_a && !in_b) continue;
-    pair.metrics.push_back({&spec, pair_of(spec, in_a, in_b)});
-    if (in_a && in_b) pair.metrics.back().points = point_pairs(spec, *in_a, *in_b);
+    if (auto metric = metric_pair(spec, a, b)) pair.metrics.push_back(std::move(*metric));
   }
   return pair;
 }
@@ -102,43 +170,49 @@ std::vector<Fact> facts_of(const Results& results) {
   return facts;
 }
 
-std::vector<FactPair> fact_pairs(const Results& a, const Results& b) {
-  const std::vector<Fact> of_a = facts_of(a), of_b = facts_of(b);
-  const auto text_in = [](const std::vector<Fact>& facts, std::string_view key) {
-    const auto fact = std::ranges::find(facts, key, &Fact::key);
-    return fact == facts.end() ? std::nullopt : fact->text;
+/// By key, each value that a run of the side has.
+std::map<std::string_view, std::string> fact_texts(const Side& side) {
+  std::map<std::string_view, std::vector<std::string>> values;
+  for (const Results* run : side.runs) {
+    for (const Fact& fact : facts_of(*run)) {
+      if (fact.text) add_once(values[fact.key], *fact.text);
+    }
+  }
+  std::map<std::string_view, std::string> texts;
+  for (auto& [key, each] : values) {
+    std::ranges::sort(each);
+    texts[key] = joined(each, " or ");
+  }
+  return texts;
+}
+
+std::vector<FactPair> fact_pairs(const Side& a, const Side& b) {
+  const auto of_a = fact_texts(a), of_b = fact_texts(b);
+  const auto text_in = [](const auto& texts, std::string_view key) {
+    return texts.contains(key) ? std::optional{texts.at(key)} : std::nullopt;
   };
   std::vector<FactPair> pairs;
-  for (const Fact& fact : a.gpu ? of_a : of_b) {
+  for (const Fact& fact : facts_of(*(a.runs.front()->gpu ? a : b).runs.front())) {
     FactPair pair{fact.key, fact.label, text_in(of_a, fact.key), text_in(of_b, fact.key)};
     if (pair.a || pair.b) pairs.push_back(std::move(pair));
   }
   return pairs;
 }
 
+bool has_suite(const std::vector<Results>& runs, const std::string& suite) {
+  return std::ranges::any_of(runs, [&](const Results& run) { return run.suites.contains(suite); });
+}
+
 }  // namespace
 
-double noise_percent(const MetricSpec& metric, std::optional<double> spread_a,
-                     std::optional<double> spread_b) {
-  const bool is_host_timed = metric.subject == Subject::host || metric.subject == Subject::cpu;
-  const bool is_steady = metric.subject == Subject::gpu && metric.tolerance_percent;
-  const double between_runs = is_host_timed ? 10 : is_steady ? 1 : 3;
-  return std::max({between_runs, spread_a.value_or(0), spread_b.value_or(0)});
-}
-
-Comparison compare(const Results& a, const Results& b) {
-  Comparison comparison{a.id, b.id, fact_pairs(a, b)};
+Comparison compare(const std::vector<Results>& a, const std::vector<Results>& b) {
+  const Side side_a = side_of("A", a), side_b = side_of("B", b);
+  Comparison comparison{side_a.ids, side_b.ids, fact_pairs(side_a, side_b)};
   for (const SuiteSpec* suite : current_suites()) {
-    const SuiteResult* const in_a = find_in(a.suites, suite->name);
-    const SuiteResult* const in_b = find_in(b.suites, suite->name);
-    if (in_a || in_b) comparison.suites.push_back(suite_pair(*suite, in_a, in_b));
+    if (has_suite(a, suite->name) || has_suite(b, suite->name))
+      comparison.suites.push_back(suite_pair(*suite, side_a, side_b));
   }
   return comparison;
-}
-
-std::string_view name_of(Change change) {
-  return std::array{"same", "better", "worse", "different", "only_a", "only_b"}.at(
-      static_cast<std::size_t>(change));
 }
 
 }  // namespace warpgauge

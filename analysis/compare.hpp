@@ -1,30 +1,21 @@
-// Two runs side by side.
+// Two sides, each of one or more runs, figure by figure.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "kit/spec/spec.hpp"
+#include "analysis/difference.hpp"
 
 namespace warpgauge {
 
-/// How B stands to A.
-enum class Change {
-  same,  ///< Within the noise.
-  better,
-  worse,
-  different,  ///< Past the noise, in a metric where neither direction is better.
-  only_a,
-  only_b,
-};
-
-/// One number in both runs.
+/// One number on both sides.
 struct Pair {
-  std::optional<double> a, b;
-  std::optional<double> ratio;  ///< B over A, if both are positive.
+  std::optional<Summary> a, b;
+  std::optional<double> ratio;  ///< B's median over A's, if both are positive.
   std::optional<double> noise_percent;
   Change change = Change::same;
+  bool judged = false;  ///< False if a side lacks it, or `can_judge` says no.
 };
 
 struct PointPair {
@@ -46,23 +37,17 @@ struct SuitePair {
 
 struct FactPair {
   std::string_view key, label;
-  std::optional<std::string> a, b;
+  std::optional<std::string> a, b;  ///< Where a side's runs disagree, each of their values.
 };
 
 struct Comparison {
-  std::string a_id, b_id;
-  std::vector<FactPair> facts;  ///< Those that either run knows.
+  std::vector<std::string> a_ids, b_ids;
+  std::vector<FactPair> facts;  ///< Those that either side knows.
   std::vector<SuitePair> suites;
 };
 
-/// Of two valid runs.
-Comparison compare(const Results& a, const Results& b);
-
-/// The least difference, in percent, that two healthy runs on one machine would not show: the
-/// wider of their spreads, or what whole runs scatter by if that is more.
-double noise_percent(const MetricSpec& metric, std::optional<double> spread_a,
-                     std::optional<double> spread_b);
-
-std::string_view name_of(Change change);
+/// Of valid runs, at least one a side. A run that a side has twice counts once. Throws Error if a
+/// side mixes kinds of GPU.
+Comparison compare(const std::vector<Results>& a, const std::vector<Results>& b);
 
 }  // namespace warpgauge

@@ -111,7 +111,7 @@ std::string label_of(const FleetGpu& gpu);
 /// "3", or for a GPU that CUDA gives no number, its PCI address or UUID.
 std::string number_of(const NodeFacts& node);
 
-/// "Memory, reading", or "global copy" for a figure without a title.
+/// Its row in a verdict, or else its own title.
 std::string title_of(const SuiteSpec& suite, const MetricSpec& metric);
 
 /// The first few names, and how many more there are.

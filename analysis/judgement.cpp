@@ -102,7 +102,7 @@ bool can_fail(const MetricSpec& metric) {
 }
 
 std::string title_of(const Judgement& judged) {
-  return judged.metric->verdict_title.value_or(judged.suite->name + " " + judged.metric->key);
+  return judged.metric->verdict_title.value_or(judged.metric->title);
 }
 
 std::string_view name_of(Standing standing) {

@@ -49,7 +49,7 @@ const Cell* first_cell(const std::vector<const Group*>& groups, const MetricSpec
 /// Whether a deficit in this metric can fail the GPU.
 bool can_fail(const MetricSpec& metric);
 
-/// "Memory, reading", or "histogram lane_private" for a figure without a title.
+/// Its row in a verdict, or else its own title.
 std::string title_of(const Judgement& judged);
 
 std::string_view name_of(Standing standing);

@@ -4,91 +4,150 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "analysis/labels.hpp"
 #include "support/numbers.hpp"
+#include "support/text.hpp"
 
 namespace warpgauge {
 namespace {
 
-bool is_past_noise(const Pair& pair) {
+bool differs(const Pair& pair) {
   return pair.a && pair.b && pair.change != Change::same;
+}
+
+Table figures_table() {
+  return {{{"Figure", Align::left},
+           {"A"},
+           {"B"},
+           {"Unit", Align::left},
+           {"B / A"},
+           {"Noise"},
+           {"B is", Align::left}}};
 }
 
 Row pair_row(std::string label, const Pair& pair, const std::string& unit) {
   constexpr std::array kMarks{"", "* better", "* worse", "* different", "only in A", "only in B"};
+  const bool is_unjudged = pair.a && pair.b && !pair.judged;
   return {std::move(label),
-          pair.a ? number_text(*pair.a) : "-",
-          pair.b ? number_text(*pair.b) : "-",
+          pair.a ? number_text(pair.a->median) : "-",
+          pair.b ? number_text(pair.b->median) : "-",
           unit,
           pair.ratio ? fmt::format("{:.3f}", *pair.ratio) : "",
           percent_text(pair.noise_percent),
-          kMarks.at(static_cast<std::size_t>(pair.change))};
+          is_unjudged ? "not judged" : kMarks.at(static_cast<std::size_t>(pair.change))};
 }
 
-void add_metric(Table& table, const MetricPair& metric, bool with_points) {
-  Row& row = table.rows.emplace_back(pair_row(metric.spec->key, metric.value, metric.spec->unit));
-  if (with_points) {
+/// A curve can move while the point that stands for it does not.
+std::ptrdiff_t moved_points(const MetricPair& metric) {
+  return std::ranges::count_if(metric.points, differs, &PointPair::value);
+}
+
+Row metric_row(std::string label, const MetricPair& metric) {
+  Row row = pair_row(std::move(label), metric.value, metric.spec->unit);
+  if (!differs(metric.value) && moved_points(metric) > 0)
+    row.back() =
+        fmt::format("differs at {} of {} points", moved_points(metric), metric.points.size());
+  return row;
+}
+
+void add_changes(Document& document, const Comparison& comparison) {
+  Table table = figures_table();
+  std::vector<Row> curves;
+  for (const SuitePair& suite : comparison.suites) {
+    for (const MetricPair& metric : suite.metrics) {
+      if (!differs(metric.value) && moved_points(metric) == 0) continue;
+      (differs(metric.value) ? table.rows : curves)
+          .push_back(metric_row(metric.spec->title, metric));
+    }
+  }
+  table.rows.insert(table.rows.end(), curves.begin(), curves.end());
+  if (!table.rows.empty()) document.emplace_back(without_empty_columns(std::move(table)));
+}
+
+/// Each remark once, behind the suites that it is about.
+void add_remarks(Document& document, const Comparison& comparison) {
+  std::map<std::string, std::vector<std::string>> suites_of;
+  for (const SuitePair& suite : comparison.suites) {
+    for (const std::string& remark : suite.remarks) suites_of[remark].push_back(suite.spec->name);
+  }
+  std::vector<std::string> items;
+  items.reserve(suites_of.size());
+  for (const auto& [remark, suites] : suites_of)
+    items.push_back(joined(suites, ", ") + ": " + remark);
+  add_list(document, "Suites", std::move(items));
+}
+
+void add_machines(Document& document, const std::vector<FactPair>& facts, bool in_full) {
+  Table table{
+      {{"", Align::left}, {"Machine", Align::left}, {"A", Align::left}, {"B", Align::left}}};
+  for (const auto& [key, label, a, b] : facts) {
+    if (a == b && !in_full) continue;
+    table.rows.push_back({a == b ? "" : "*", std::string{label}, a.value_or("-"), b.value_or("-")});
+  }
+  if (!table.rows.empty()) document.emplace_back(without_empty_columns(std::move(table)));
+}
+
+void add_suite(Document& document, const SuitePair& suite, bool with_points) {
+  if (suite.metrics.empty()) return;
+  document.emplace_back(Heading{2, suite.spec->name + ": " + suite.spec->summary});
+  Table table = figures_table();
+  for (const MetricPair& metric : suite.metrics) {
+    table.rows.push_back(metric_row(metric.spec->key, metric));
+    if (!with_points) continue;
     for (const auto& [at, value] : metric.points) {
       table.rows.push_back(pair_row("  " + point_label(at), value,
                                     metric.spec->point_unit.value_or(metric.spec->unit)));
     }
-    return;
   }
-  // A curve can move while the point that stands for it does not.
-  const auto moved = std::ranges::count_if(metric.points, is_past_noise, &PointPair::value);
-  if (moved > 0 && !is_past_noise(metric.value)) {
-    row.back() = fmt::format("differs at {} of {} points", moved, metric.points.size());
-  }
-}
-
-void add_suite(Document& document, const SuitePair& suite, bool with_points) {
-  document.emplace_back(Heading{2, suite.spec->name + ": " + suite.spec->summary});
-  for (const std::string& remark : suite.remarks) document.emplace_back(Paragraph{remark});
-  Table table{{{"Metric", Align::left},
-               {"A"},
-               {"B"},
-               {"Unit", Align::left},
-               {"B / A"},
-               {"Noise"},
-               {"B is", Align::left}}};
-  for (const MetricPair& metric : suite.metrics) add_metric(table, metric, with_points);
-  if (!table.rows.empty()) document.emplace_back(without_empty_columns(std::move(table)));
-}
-
-Table machines_table(const std::vector<FactPair>& facts) {
-  Table table{
-      {{"", Align::left}, {"Machine", Align::left}, {"A", Align::left}, {"B", Align::left}}};
-  for (const auto& [key, label, a, b] : facts) {
-    table.rows.push_back({a == b ? "" : "*", std::string{label}, a.value_or("-"), b.value_or("-")});
-  }
-  return without_empty_columns(std::move(table));
+  document.emplace_back(without_empty_columns(std::move(table)));
 }
 
 std::string tally(const Comparison& comparison) {
   std::map<Change, std::int64_t> counts;
-  std::int64_t shared = 0;
+  std::int64_t judged = 0, unjudged = 0;
   for (const SuitePair& suite : comparison.suites) {
     for (const MetricPair& metric : suite.metrics) {
+      if (!metric.value.a || !metric.value.b) continue;
+      ++(metric.value.judged ? judged : unjudged);
       ++counts[metric.value.change];
-      if (metric.value.a && metric.value.b) ++shared;
     }
   }
-  if (shared == 0) return "The runs have no figure in common.";
-  return fmt::format(
-      "Of {} in both runs, B has {} better, {} worse, {} just different and {} within the noise. "
-      "A * marks a difference between the machines, or one that exceeds the noise.",
-      count_text(shared, "figure"), counts[Change::better], counts[Change::worse],
-      counts[Change::different], counts[Change::same]);
+  if (judged + unjudged == 0) return "The two sides have no figure in common.";
+  std::string text = fmt::format("No difference shows in {}.", count_text(judged, "figure"));
+  if (counts[Change::same] < judged + unjudged) {
+    text = fmt::format("Of {}, B is better in {}, worse in {} and just different in {}.",
+                       count_text(judged, "figure"), counts[Change::better], counts[Change::worse],
+                       counts[Change::different]);
+  }
+  if (unjudged > 0) {
+    text += fmt::format(" Not judged: {} that the host has a say in. Those need {} runs a side.",
+                        count_text(unjudged, "figure"), kSeveralRuns);
+  }
+  return text;
+}
+
+std::string side_text(const std::vector<std::string>& ids) {
+  return ids.size() == 1 ? "run " + ids.front() : fmt::format("medians of {} runs", ids.size());
 }
 
 }  // namespace
 
-Document comparison_document(const Comparison& comparison, bool with_points) {
-  Document document{Heading{1, "A: run " + comparison.a_id + "    B: run " + comparison.b_id},
-                    machines_table(comparison.facts)};
-  for (const SuitePair& suite : comparison.suites) add_suite(document, suite, with_points);
-  document.emplace_back(Paragraph{tally(comparison)});
+Document comparison_document(const Comparison& comparison, Detail detail) {
+  Document document{
+      Heading{1, "A: " + side_text(comparison.a_ids) + "    B: " + side_text(comparison.b_ids)},
+      Paragraph{tally(comparison)}};
+  add_changes(document, comparison);
+  add_machines(document, comparison.facts, detail != Detail::changes);
+  add_remarks(document, comparison);
+  if (detail == Detail::changes) {
+    document.emplace_back(Paragraph{"--all shows every figure, and the rule for a difference."});
+    return document;
+  }
+  for (const SuitePair& suite : comparison.suites)
+    add_suite(document, suite, detail == Detail::points);
+  document.emplace_back(Paragraph{difference_rule()});
   return document;
 }
 

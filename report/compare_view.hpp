@@ -5,6 +5,9 @@
 
 namespace warpgauge {
 
-Document comparison_document(const Comparison& comparison, bool with_points);
+/// How much of a comparison to show. Each includes those before it.
+enum class Detail { changes, figures, points };
+
+Document comparison_document(const Comparison& comparison, Detail detail);
 
 }  // namespace warpgauge

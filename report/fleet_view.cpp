@@ -82,11 +82,11 @@ Table model_table(const FleetModel& model) {
   Table table{
       {{"", Align::left}, {"Median"}, {"", Align::left}, {"Range"}, {"Outlier at"}, {"Cards"}}};
   for (const auto& [suite, metric, value, least_percent] : model.figures) {
-    if (!metric->title) continue;
-    table.rows.push_back({*metric->title + (metric->excused_by_fastest_sample ? ", at best" : ""),
-                          number_text(value.median), metric->unit, range_text(value.min, value.max),
-                          least_percent ? change_text(*least_percent - 100) : "",
-                          std::to_string(value.count)});
+    if (!metric->verdict_title) continue;
+    table.rows.push_back(
+        {*metric->verdict_title + (metric->excused_by_fastest_sample ? ", at best" : ""),
+         number_text(value.median), metric->unit, range_text(value.min, value.max),
+         least_percent ? change_text(*least_percent - 100) : "", std::to_string(value.count)});
   }
   return table;
 }

@@ -26,7 +26,8 @@ Json summary_json(const Summary& value) {
 }
 
 Json described(const MetricSpec& metric) {
-  return {{"unit", metric.unit},
+  return {{"title", metric.title},
+          {"unit", metric.unit},
           {"better", name_of(metric.better)},
           {"subject", name_of(metric.subject)}};
 }
@@ -38,10 +39,13 @@ Json merged(Json first, const Json& second) {
 }
 
 Json pair_json(const Pair& pair) {
-  return {{"a", or_null(pair.a)},
-          {"b", or_null(pair.b)},
+  return {{"a", pair.a ? Json(pair.a->median) : Json{}},
+          {"b", pair.b ? Json(pair.b->median) : Json{}},
+          {"a_runs", pair.a ? summary_json(*pair.a) : Json{}},
+          {"b_runs", pair.b ? summary_json(*pair.b) : Json{}},
           {"ratio", or_null(pair.ratio)},
           {"noise_percent", or_null(pair.noise_percent)},
+          {"judged", pair.judged},
           {"change", name_of(pair.change)}};
 }
 
@@ -195,8 +199,10 @@ std::string comparison_json(const Comparison& comparison) {
     for (const MetricPair& pair : suite.metrics) metrics[pair.spec->key] = metric_pair_json(pair);
     suites[suite.spec->name] = {{"remarks", suite.remarks}, {"metrics", std::move(metrics)}};
   }
-  return pretty({{"a", comparison.a_id},
-                 {"b", comparison.b_id},
+  return pretty({{"a", comparison.a_ids.front()},
+                 {"b", comparison.b_ids.front()},
+                 {"a_ids", comparison.a_ids},
+                 {"b_ids", comparison.b_ids},
                  {"fingerprints", std::move(machines)},
                  {"suites", std::move(suites)}});
 }

@@ -86,7 +86,7 @@ std::string gpus_text(const Fleet& fleet, bool identify) {
           joined({label("suite", figure.suite->name), label("metric", figure.metric->key),
                   label("unit", figure.metric->unit)},
                  ",");
-      if (figure.metric->title && shown.insert(which).second)
+      if (figure.metric->verdict_title && shown.insert(which).second)
         figures.add(prefix + which, figure.value);
     }
   }

@@ -1,5 +1,7 @@
 #include "analysis/compare.hpp"
 
+#include <algorithm>
+#include <array>
 #include <iostream>
 #include <memory>
 
@@ -7,21 +9,47 @@
 #include "cli/warpgauge/inputs.hpp"
 #include "report/compare_view.hpp"
 #include "report/json_output.hpp"
+#include "support/error.hpp"
 
 namespace warpgauge::cli {
 namespace {
 
 struct Flags {
-  std::string a, b;
+  std::vector<std::string> paths;
+  bool all = false;
   bool points = false;
   bool json = false;
 };
 
+std::vector<Results> read_side(const std::vector<std::string>& paths) {
+  std::vector<Results> runs;
+  for (const std::filesystem::path& path : runs_in(paths)) runs.push_back(read_valid_run(path));
+  if (runs.empty())
+    throw Error{"a side has no run. Name results files, or folders that hold some."};
+  return runs;
+}
+
+/// The paths of side A and of side B.
+std::array<std::vector<std::string>, 2> sides_of(const std::vector<std::string>& words) {
+  if (words.size() == 2) return {{{words.front()}, {words.back()}}};
+  const auto between = std::ranges::find(words, "vs");
+  if (between == words.begin() || words.end() - between < 2) {
+    throw UsageError{
+        "compare takes two files or folders. For more, put vs between the sides: "
+        "compare a1.json a2.json vs b1.json b2.json"};
+  }
+  return {{{words.begin(), between}, {between + 1, words.end()}}};
+}
+
 Exit compare_runs(const Flags& flags) {
-  const Results a = read_valid_run(flags.a);
-  const Comparison comparison = compare(a, read_valid_run(flags.b));
+  const auto [paths_a, paths_b] = sides_of(flags.paths);
+  const std::vector<Results> a = read_side(paths_a);
+  const Comparison comparison = compare(a, read_side(paths_b));
+  const Detail detail = flags.points ? Detail::points
+                        : flags.all  ? Detail::figures
+                                     : Detail::changes;
   std::cout << (flags.json ? comparison_json(comparison)
-                           : document_text(comparison_document(comparison, flags.points)));
+                           : document_text(comparison_document(comparison, detail)));
   return Exit::fine;
 }
 
@@ -29,14 +57,19 @@ Exit compare_runs(const Flags& flags) {
 
 Command compare_command() {
   const auto flags = std::make_shared<Flags>();
-  return {.name = "compare",
-          .summary = "Set two runs side by side, marking what differs by more than the noise",
-          .example = "warpgauge compare before.json after.json",
-          .parameters = {{"A", "The results to compare with", &flags->a, true},
-                         {"B", "The results to compare; ratios are B over A", &flags->b, true},
-                         {"--points", "Show each point of each sweep too", &flags->points},
-                         {"--json", "Print the comparison as JSON", &flags->json}},
-          .run = [flags] { return compare_runs(*flags); }};
+  return {
+      .name = "compare",
+      .summary = "Show what differs between two runs, or between two sets of runs",
+      .details = difference_rule(),
+      .example = "warpgauge compare before.json after.json",
+      .parameters =
+          {{"RUNS",
+            "A and B, each a results file or a folder; or several of each, with vs between them",
+            &flags->paths, true},
+           {"--all", "Show the figures that do not differ too", &flags->all},
+           {"--points", "Show every figure, and each point of each sweep", &flags->points},
+           {"--json", "Print the whole comparison as JSON", &flags->json}},
+      .run = [flags] { return compare_runs(*flags); }};
 }
 
 }  // namespace warpgauge::cli

@@ -136,6 +136,7 @@ std::optional<Limit> clock_limit(const Machine& machine) {
 MetricSpec rate(const Type& type) {
   MetricSpec metric{
       .key = type.key,
+      .title = fmt::format("{} arithmetic", type.label),
       .summary = fmt::format("{} multiply-adds{}, without tensor cores", type.label,
                              &type == &kFp16 ? " on packed pairs" : ""),
       .unit = "TFLOP/s",
@@ -156,6 +157,7 @@ MetricSpec rate(const Type& type) {
 MetricSpec per_clock(const Type& type) {
   MetricSpec metric{
       .key = std::string{type.key} + "_per_clock",
+      .title = fmt::format("{} arithmetic per clock", type.label),
       .summary = fmt::format("{} operations of one SM in one cycle", type.label),
       .unit = "ops/cycle",
       .family = "Plain arithmetic of one SM",
@@ -179,6 +181,7 @@ std::vector<MetricSpec> metrics() {
           per_clock(kFp64),
           per_clock(kFp16),
           {.key = "clock",
+           .title = "Clock under load",
            .summary = "The SM clock under the FP32 load, as cycles over time",
            .unit = "MHz",
            .family = "Clock under load",
@@ -190,6 +193,7 @@ std::vector<MetricSpec> metrics() {
                  return Metric{.value = 1e3 * clock_ghz(evidence.one(cycles_series(kFp32)))};
                }},
           {.key = "slowest_sm",
+           .title = "Slowest SM against the others",
            .summary = "The slowest SM's cycles over the median SM's, for the same FP32 work",
            .unit = "x",
            .axis = kSmAxis,

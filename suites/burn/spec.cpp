@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "kit/spec/titles.hpp"
 #include "suites/burn/plan.hpp"
 #include "suites/burn/windows.hpp"
 #include "support/numbers.hpp"
@@ -188,6 +189,14 @@ std::vector<MetricSpec> metrics() {
            .derive = wrong_results}};
 }
 
+std::map<std::string, std::string> titles() {
+  return {
+      {"sustained", "Speed under sustained load"}, {"droop", "Speed lost during the burn"},
+      {"power", "Power during the burn"},          {"temperature", "Temperature during the burn"},
+      {"clock", "Clock during the burn"},          {"efficiency", "Speed per watt during the burn"},
+      {"wrong_results", "Errors during the burn"}};
+}
+
 }  // namespace
 
 std::vector<SuiteSpec> revisions() {
@@ -207,7 +216,7 @@ std::vector<SuiteSpec> revisions() {
            .endurance = Endurance{kSecondsOption.name, status},
            .options = {kSecondsOption, kKernelOption, kInjectOption},
            .workload = workload,
-           .metrics = metrics(),
+           .metrics = with_titles(metrics(), titles()),
            .cross_check = cross_check}};
 }
 

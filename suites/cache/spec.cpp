@@ -5,6 +5,7 @@
 #include "hardware/architectures.hpp"
 #include "kit/spec/cycles.hpp"
 #include "kit/spec/derivations.hpp"
+#include "kit/spec/titles.hpp"
 #include "suites/cache/levels.hpp"
 #include "suites/cache/workload.hpp"
 #include "support/numbers.hpp"
@@ -263,6 +264,24 @@ Findings cross_check(const Evidence& evidence, const Machine& machine) {
   return findings;
 }
 
+std::map<std::string, std::string> titles() {
+  return {{"shared_bandwidth", "Shared memory bandwidth"},
+          {"l1_bandwidth", "L1 cache bandwidth"},
+          {"l2_bandwidth", "L2 cache bandwidth"},
+          {"shared_per_clock", "Shared memory bandwidth per clock"},
+          {"l1_per_clock", "L1 cache bandwidth per clock"},
+          {"latency", "Load latency by footprint"},
+          {"shared_latency", "Shared memory latency"},
+          {"l1_latency", "L1 cache latency"},
+          {"l2_latency", "L2 cache latency"},
+          {"l2_far_latency", "L2 cache latency, both parts"},
+          {"dram_latency", "Memory latency in cycles"},
+          {"dram_latency_ns", "Memory latency in nanoseconds"},
+          {"l1_size", "L1 cache size"},
+          {"l2_size", "L2 cache size"},
+          {"l2_far_size", "L2 cache size, both parts"}};
+}
+
 }  // namespace
 
 std::vector<SuiteSpec> revisions() {
@@ -277,7 +296,7 @@ std::vector<SuiteSpec> revisions() {
            .notes = {"On GPUs whose L2 has two parts, l2_size is the part next to an SM, about "
                      "half of what the data sheet gives."},
            .workload = workload,
-           .metrics = metrics(),
+           .metrics = with_titles(metrics(), titles()),
            .cross_check = cross_check}};
 }
 

@@ -7,6 +7,7 @@
 
 #include "hardware/architectures.hpp"
 #include "kit/spec/derivations.hpp"
+#include "kit/spec/titles.hpp"
 
 namespace warpgauge::concurrency_suite {
 namespace {
@@ -225,28 +226,42 @@ MetricSpec measured_speedup() {
   return metric;
 }
 
+std::vector<MetricSpec> metrics() {
+  return {measured_speedup(),
+          ratio("ideal_speedup", "The sum of the stages over the longest, at its peak",
+                unbounded("by its definition it is at most 3"), ideal_speedup),
+          copy_time("h2d", "Copying the buffer in"),
+          copy_time("d2h", "Copying the buffer out"),
+          swept_time("kernel", "Computing", Subject::gpu),
+          swept_time("serial", "The three stages in turn", Subject::link),
+          swept_time("overlapped", "The stages sliced over 16 streams", Subject::link)};
+}
+
+std::map<std::string, std::string> titles() {
+  return {{"speedup", "Speedup from overlapping copies and kernels"},
+          {"ideal_speedup", "Speedup that a perfect overlap would give"},
+          {"h2d", "Time to copy 128 MiB to the GPU"},
+          {"d2h", "Time to copy 128 MiB to the host"},
+          {"kernel", "Time of the kernel between the copies"},
+          {"serial", "Time of copies and kernel in turn"},
+          {"overlapped", "Time of copies and kernel overlapped"}};
+}
+
 }  // namespace
 
 std::vector<SuiteSpec> revisions() {
-  return {
-      {.name = "concurrency",
-       .group = "microbench",
-       .summary = "Overlap of copies and kernels across streams",
-       .lesson = "A GPU can copy in, compute and copy out at once, if the data is cut into slices "
-                 "and the slices go to different streams. The longest of the three stages then "
-                 "sets the pace, so the gain is greatest, at most threefold, where they are equal.",
-       .notes = {"The work for each element is scaled to the GPU: compare speedups between "
-                 "GPUs, not times."},
-       .workload = workload,
-       .metrics = {measured_speedup(),
-                   ratio("ideal_speedup", "The sum of the stages over the longest, at its peak",
-                         unbounded("by its definition it is at most 3"), ideal_speedup),
-                   copy_time("h2d", "Copying the buffer in"),
-                   copy_time("d2h", "Copying the buffer out"),
-                   swept_time("kernel", "Computing", Subject::gpu),
-                   swept_time("serial", "The three stages in turn", Subject::link),
-                   swept_time("overlapped", "The stages sliced over 16 streams", Subject::link)},
-       .cross_check = cross_check}};
+  return {{.name = "concurrency",
+           .group = "microbench",
+           .summary = "Overlap of copies and kernels across streams",
+           .lesson =
+               "A GPU can copy in, compute and copy out at once, if the data is cut into slices "
+               "and the slices go to different streams. The longest of the three stages then "
+               "sets the pace, so the gain is greatest, at most threefold, where they are equal.",
+           .notes = {"The work for each element is scaled to the GPU: compare speedups between "
+                     "GPUs, not times."},
+           .workload = workload,
+           .metrics = with_titles(metrics(), titles()),
+           .cross_check = cross_check}};
 }
 
 }  // namespace warpgauge::concurrency_suite

@@ -5,6 +5,7 @@
 
 #include "kit/spec/cycles.hpp"
 #include "kit/spec/derivations.hpp"
+#include "kit/spec/titles.hpp"
 #include "suites/constant/layout.hpp"
 #include "support/statistics.hpp"
 
@@ -205,6 +206,25 @@ Findings cross_check(const Evidence& evidence, const Machine& machine) {
   return findings;
 }
 
+std::map<std::string, std::string> titles() {
+  return {{"l1_latency", "Constant L1 cache latency"},
+          {"l15_latency", "Constant L1.5 cache latency"},
+          {"chase", "Constant memory latency by footprint"},
+          {"l1_size", "Constant L1 cache size"},
+          {"line_size", "Constant L1 cache line size"},
+          {"l15_line_size", "Constant L1.5 cache line size"},
+          {"imc", "Immediate constant, cold"},
+          {"imc_after_imc", "Immediate constant after an immediate pass"},
+          {"imc_after_inc", "Immediate constant after an indexed pass"},
+          {"inc", "Indexed constant, cold"},
+          {"inc_after_imc", "Indexed constant after an immediate pass"},
+          {"inc_after_inc", "Indexed constant after an indexed pass"},
+          {"clock_read", "Cost of reading the clock"},
+          {"add_registers", "Adding two registers"},
+          {"add_constant", "Adding a cached constant"},
+          {"add_cold_constants", "Adding two cold constants"}};
+}
+
 }  // namespace
 
 std::vector<SuiteSpec> revisions() {
@@ -220,7 +240,7 @@ std::vector<SuiteSpec> revisions() {
        .notes = {"Traces and adds include the cost of reading the clock, which is given as "
                  "clock_read and never subtracted."},
        .workload = workload,
-       .metrics = metrics(),
+       .metrics = with_titles(metrics(), titles()),
        .cross_check = cross_check}};
 }
 

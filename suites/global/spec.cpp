@@ -1,5 +1,6 @@
 #include "hardware/architectures.hpp"
 #include "kit/spec/derivations.hpp"
+#include "kit/spec/titles.hpp"
 
 namespace warpgauge::global_suite {
 namespace {
@@ -63,6 +64,24 @@ MetricSpec with_floor(MetricSpec metric, std::string title, std::string other_di
   return metric;
 }
 
+std::vector<MetricSpec> metrics() {
+  return {with_floor(by_operand("read", "Reading a buffer"), "Memory, reading", "write"),
+          with_floor(by_operand("write", "Writing random data"), "Memory, writing", "read"),
+          by_operand("copy", "Copying, both directions counted"),
+          bandwidth("vendor_read", "CUB's DeviceReduce::Sum over the same buffer"),
+          bandwidth("vendor_write", "cudaMemset of the same buffer"),
+          bandwidth("vendor_copy", "cudaMemcpy between the same buffers")};
+}
+
+std::map<std::string, std::string> titles() {
+  return {{"read", "Memory bandwidth, reading"},
+          {"write", "Memory bandwidth, writing"},
+          {"copy", "Memory bandwidth, copying"},
+          {"vendor_read", "Memory bandwidth, reading with CUB"},
+          {"vendor_write", "Memory bandwidth, writing with cudaMemset"},
+          {"vendor_copy", "Memory bandwidth, copying with cudaMemcpy"}};
+}
+
 }  // namespace
 
 std::vector<SuiteSpec> revisions() {
@@ -75,13 +94,7 @@ std::vector<SuiteSpec> revisions() {
                "narrow ones; with single bytes the load and store units run out first.",
            .in_check = true,
            .workload = workload,
-           .metrics = {
-               with_floor(by_operand("read", "Reading a buffer"), "Memory, reading", "write"),
-               with_floor(by_operand("write", "Writing random data"), "Memory, writing", "read"),
-               by_operand("copy", "Copying, both directions counted"),
-               bandwidth("vendor_read", "CUB's DeviceReduce::Sum over the same buffer"),
-               bandwidth("vendor_write", "cudaMemset of the same buffer"),
-               bandwidth("vendor_copy", "cudaMemcpy between the same buffers")}}};
+           .metrics = with_titles(metrics(), titles())}};
 }
 
 }  // namespace warpgauge::global_suite

@@ -27,13 +27,18 @@ Derivation microseconds(std::string name) {
 }
 
 MetricSpec timing(const std::string& kind, const std::string& scenario) {
-  static const std::map<std::string, std::string> settings{
-      {"idle", "with the GPU to itself"},
-      {"baseline", "on two plain streams"},
-      {"priority", "with the small kernel on a high-priority stream"},
-      {"green", "with each kernel in a partition of its own"}};
+  struct Setting {
+    const char* in_title;
+    const char* in_summary;
+  };
+  static const std::map<std::string, Setting> settings{
+      {"idle", {"alone", "with the GPU to itself"}},
+      {"baseline", {"plain streams", "on two plain streams"}},
+      {"priority", {"with priority", "with the small kernel on a high-priority stream"}},
+      {"green", {"partitioned", "with each kernel in a partition of its own"}}};
   const std::string key = kind + "_" + scenario;
   MetricSpec metric{.key = key,
+                    .title = "Heavy kernel's time, ",
                     .summary = "The heavy kernel's time, ",
                     .unit = "µs",
                     .better = Better::lower,
@@ -44,6 +49,7 @@ MetricSpec timing(const std::string& kind, const std::string& scenario) {
   // Alone on the GPU, the load is a fixed amount of arithmetic.
   if (key == "load_idle") metric.tolerance_percent = kGpuTolerancePercent;
   if (kind == "start") {
+    metric.title = "Small kernel's wait to start, ";
     metric.summary = "From the small kernel's launch call to its start, ";
     metric.family = "Start time";
     metric.subject = scenario == "baseline" ? Subject::gpu : Subject::host;
@@ -51,11 +57,13 @@ MetricSpec timing(const std::string& kind, const std::string& scenario) {
     // microseconds off.
     metric.bound = at_least(1, 0.1, "a launch must reach the GPU");
   } else if (kind == "exec") {
+    metric.title = "Small kernel's time, ";
     metric.summary = "The small kernel's time, ";
     metric.family = "Execution time";
     metric.bound = at_least(0.25, 0.02, "a kernel that waits for memory");
   }
-  metric.summary += settings.at(scenario);
+  metric.title += settings.at(scenario).in_title;
+  metric.summary += settings.at(scenario).in_summary;
   return metric;
 }
 
@@ -89,9 +97,12 @@ MetricSpec improvement(const std::string& prefix, const std::string& kind,
                        const std::string& scenario, const Statistic& statistic) {
   const std::string key = prefix + "improvement" + statistic.suffix;
   const std::string time = kind == "start" ? "start time" : "execution time";
+  const char* const remedy = scenario == "green" ? "a partition" : "priority";
   return {.key = key,
+          .title = fmt::format("{} saved by {}, {}", kind == "start" ? "Wait" : "Execution time",
+                               remedy, statistic.name),
           .summary = fmt::format("The share of the baseline's {} {} that {} saves", statistic.name,
-                                 time, scenario == "green" ? "a partition" : "priority"),
+                                 time, remedy),
           .unit = "%",
           .subject = kind == "start" ? Subject::host : Subject::gpu,
           .family = "Improvement in " + time,
@@ -101,9 +112,10 @@ MetricSpec improvement(const std::string& prefix, const std::string& kind,
 }
 
 MetricSpec granted_sms(const std::string& role) {
+  const std::string kernel = role == "load" ? "heavy" : role;
   return {.key = role + "_sms",
-          .summary = fmt::format("The SMs that the driver granted to the {} kernel",
-                                 role == "load" ? "heavy" : role),
+          .title = fmt::format("SMs of the {} kernel's partition", kernel),
+          .summary = fmt::format("The SMs that the driver granted to the {} kernel", kernel),
           .unit = "SMs",
           .better = Better::neither,
           .family = "Partitions",

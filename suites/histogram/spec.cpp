@@ -4,6 +4,7 @@
 
 #include "kit/spec/cpu_variants.hpp"
 #include "kit/spec/derivations.hpp"
+#include "kit/spec/titles.hpp"
 
 namespace warpgauge::histogram_suite {
 namespace {
@@ -112,6 +113,26 @@ Findings cross_check(const Evidence& evidence, const Machine& machine) {
   return findings;
 }
 
+std::map<std::string, std::string> titles() {
+  return {{"per_grid", "Histogram in global memory"},
+          {"per_block", "Histogram per block"},
+          {"per_block_offset", "Histogram per block, rotated bins"},
+          {"per_block_4x", "Histogram per block, wide loads"},
+          {"per_block_4x_offset", "Histogram per block, wide loads and rotated bins"},
+          {"per_block_reduce", "Histogram per block, two passes"},
+          {"per_block_reduce_offset", "Histogram per block, two passes and rotated bins"},
+          {"per_thread_64", "Histogram per thread"},
+          {"per_thread_4x64", "Histogram per thread, wide loads"},
+          {"per_thread_4x32", "Histogram per thread, small blocks"},
+          {"per_thread_4x64_periodic", "Histogram per thread, merged early"},
+          {"per_thread_4x32_periodic", "Histogram per thread, small blocks merged early"},
+          {"lane_private", "Histogram per lane"},
+          {"cub", "Histogram with CUB"},
+          {"npp", "Histogram with NPP"},
+          {"cpu", "Histogram on one CPU thread"},
+          {"cpu_threaded", "Histogram on all CPU threads"}};
+}
+
 }  // namespace
 
 std::vector<SuiteSpec> revisions() {
@@ -129,6 +150,7 @@ std::vector<SuiteSpec> revisions() {
       .workload = workload,
       .cross_check = cross_check};
   for (const Variant& variant : kVariants) suite.metrics.push_back(throughput(variant));
+  suite.metrics = with_titles(std::move(suite.metrics), titles());
   return {suite};
 }
 

@@ -1,4 +1,5 @@
 #include "kit/spec/derivations.hpp"
+#include "kit/spec/titles.hpp"
 
 namespace warpgauge::launch_suite {
 namespace {
@@ -55,30 +56,41 @@ Findings cross_check(const Evidence& evidence, const Machine&) {
            "ones as slow as those that are waited for, as CUDA_LAUNCH_BLOCKING=1 causes"}};
 }
 
+std::vector<MetricSpec> metrics() {
+  return {
+      cost("async", "Back to back, with one wait at the end",
+           at_least(0.7, 0.1, "a call into the driver")),
+      cost("sync", "With a wait after each", round_trip()),
+      cost("graph", "As one node of a replayed chain of 1,000",
+           at_least(0.25, 0.02, "the GPU's front end")),
+      managed("managed_resident", "With a wait after each, and 256 MiB of managed memory at rest",
+              "Launch beside managed memory"),
+      managed("managed_touched", "Kernel and host touch each page of 16 MiB in turn",
+              "Launch that migrates managed memory")};
+}
+
+std::map<std::string, std::string> titles() {
+  return {{"async", "Kernel launch, queued"},
+          {"sync", "Kernel launch, waited for"},
+          {"graph", "Kernel launch in a graph"},
+          {"managed_resident", "Kernel launch beside managed memory"},
+          {"managed_touched", "Kernel launch that migrates managed memory"}};
+}
+
 }  // namespace
 
 std::vector<SuiteSpec> revisions() {
-  return {
-      {.name = "launch",
-       .group = "microbench",
-       .summary = "The cost of launching an empty kernel",
-       .lesson =
-           "A launch costs microseconds of host time even if the kernel does nothing, and "
-           "waiting for each one more than doubles that. A graph pays the cost once for many "
-           "kernels. Managed memory is free while it stays put on a GPU that pages on demand, "
-           "and slow once host and GPU take turns to touch it.",
-       .workload = workload,
-       .metrics = {cost("async", "Back to back, with one wait at the end",
-                        at_least(0.7, 0.1, "a call into the driver")),
-                   cost("sync", "With a wait after each", round_trip()),
-                   cost("graph", "As one node of a replayed chain of 1,000",
-                        at_least(0.25, 0.02, "the GPU's front end")),
-                   managed("managed_resident",
-                           "With a wait after each, and 256 MiB of managed memory at rest",
-                           "Launch beside managed memory"),
-                   managed("managed_touched", "Kernel and host touch each page of 16 MiB in turn",
-                           "Launch that migrates managed memory")},
-       .cross_check = cross_check}};
+  return {{.name = "launch",
+           .group = "microbench",
+           .summary = "The cost of launching an empty kernel",
+           .lesson =
+               "A launch costs microseconds of host time even if the kernel does nothing, and "
+               "waiting for each one more than doubles that. A graph pays the cost once for many "
+               "kernels. Managed memory is free while it stays put on a GPU that pages on demand, "
+               "and slow once host and GPU take turns to touch it.",
+           .workload = workload,
+           .metrics = with_titles(metrics(), titles()),
+           .cross_check = cross_check}};
 }
 
 }  // namespace warpgauge::launch_suite

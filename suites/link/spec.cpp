@@ -1,4 +1,5 @@
 #include "kit/spec/link.hpp"
+#include "kit/spec/titles.hpp"
 
 namespace warpgauge::link_suite {
 namespace {
@@ -19,6 +20,15 @@ Workload workload(const std::optional<Device>&, const Options&) {
   return planned;
 }
 
+std::vector<MetricSpec> metrics() {
+  return {link_rate("h2d", "Pinned memory to the GPU", "Link, host to GPU"),
+          link_rate("d2h", "The GPU to pinned memory", "Link, GPU to host")};
+}
+
+std::map<std::string, std::string> titles() {
+  return {{"h2d", "Host to GPU, quick test"}, {"d2h", "GPU to host, quick test"}};
+}
+
 }  // namespace
 
 std::vector<SuiteSpec> revisions() {
@@ -30,8 +40,7 @@ std::vector<SuiteSpec> revisions() {
                      "every transfer is.",
            .in_check = true,
            .workload = workload,
-           .metrics = {link_rate("h2d", "Pinned memory to the GPU", "Link, host to GPU"),
-                       link_rate("d2h", "The GPU to pinned memory", "Link, GPU to host")}}};
+           .metrics = with_titles(metrics(), titles())}};
 }
 
 }  // namespace warpgauge::link_suite

@@ -1,5 +1,6 @@
 #include "kit/spec/derivations.hpp"
 #include "kit/spec/link.hpp"
+#include "kit/spec/titles.hpp"
 
 namespace warpgauge::memcpy_suite {
 namespace {
@@ -117,27 +118,47 @@ MetricSpec breakeven(const std::string& key, const std::string& direction) {
           }};
 }
 
+std::vector<MetricSpec> metrics() {
+  return {pinned_to_gpu(),
+          link_rate("pinned_d2h", "The GPU to pinned memory", "Link, GPU to host"),
+          pinned_both_ways(),
+          pageable("pageable_h2d", "Ordinary memory to the GPU"),
+          pageable("pageable_d2h", "The GPU to ordinary memory"),
+          fixed_cost("null_h2d", "To the GPU, queued back to back"),
+          fixed_cost("null_d2h", "From the GPU, queued back to back"),
+          fixed_cost("null_h2d_sync", "To the GPU, waiting for each"),
+          fixed_cost("null_d2h_sync", "From the GPU, waiting for each"),
+          breakeven("small_h2d", "to the GPU"),
+          breakeven("small_d2h", "from the GPU")};
+}
+
+std::map<std::string, std::string> titles() {
+  return {{"pinned_h2d", "Host to GPU, pinned memory"},
+          {"pinned_d2h", "GPU to host, pinned memory"},
+          {"pinned_both", "Both directions at once, pinned memory"},
+          {"pageable_h2d", "Host to GPU, ordinary memory"},
+          {"pageable_d2h", "GPU to host, ordinary memory"},
+          {"null_h2d", "One byte to the GPU, queued"},
+          {"null_d2h", "One byte to the host, queued"},
+          {"null_h2d_sync", "One byte to the GPU, waited for"},
+          {"null_d2h_sync", "One byte to the host, waited for"},
+          {"small_h2d", "Breakeven size, host to GPU"},
+          {"small_d2h", "Breakeven size, GPU to host"}};
+}
+
 }  // namespace
 
 std::vector<SuiteSpec> revisions() {
-  return {
-      {.name = "memcpy",
-       .group = "microbench",
-       .summary = "Transfers between host and GPU",
-       .lesson = "The GPU's copy engines can only reach pinned memory. A pageable buffer is first "
-                 "copied by the CPU into a pinned one, so it moves at the speed of one core. Every "
-                 "transfer also has a fixed cost: below the breakeven size that cost is most of "
-                 "the time, and small transfers are best packed into one.",
-       .workload = workload,
-       .metrics = {pinned_to_gpu(),
-                   link_rate("pinned_d2h", "The GPU to pinned memory", "Link, GPU to host"),
-                   pinned_both_ways(), pageable("pageable_h2d", "Ordinary memory to the GPU"),
-                   pageable("pageable_d2h", "The GPU to ordinary memory"),
-                   fixed_cost("null_h2d", "To the GPU, queued back to back"),
-                   fixed_cost("null_d2h", "From the GPU, queued back to back"),
-                   fixed_cost("null_h2d_sync", "To the GPU, waiting for each"),
-                   fixed_cost("null_d2h_sync", "From the GPU, waiting for each"),
-                   breakeven("small_h2d", "to the GPU"), breakeven("small_d2h", "from the GPU")}}};
+  return {{.name = "memcpy",
+           .group = "microbench",
+           .summary = "Transfers between host and GPU",
+           .lesson =
+               "The GPU's copy engines can only reach pinned memory. A pageable buffer is first "
+               "copied by the CPU into a pinned one, so it moves at the speed of one core. Every "
+               "transfer also has a fixed cost: below the breakeven size that cost is most of "
+               "the time, and small transfers are best packed into one.",
+           .workload = workload,
+           .metrics = with_titles(metrics(), titles())}};
 }
 
 }  // namespace warpgauge::memcpy_suite

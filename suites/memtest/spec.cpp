@@ -6,6 +6,7 @@
 
 #include "hardware/architectures.hpp"
 #include "kit/spec/derivations.hpp"
+#include "kit/spec/titles.hpp"
 #include "suites/memtest/patterns.hpp"
 
 namespace warpgauge::memtest_suite {
@@ -120,6 +121,45 @@ Findings cross_check(const Evidence& evidence, const Machine& machine) {
   return findings;
 }
 
+std::vector<MetricSpec> metrics() {
+  return {{.key = "tested_percent",
+           .summary = "The share of the GPU's memory that was tested",
+           .unit = "%",
+           .better = Better::neither,
+           .family = "Memory tested",
+           .aspect = Aspect::memory_tested,
+           .verdict_title = "Memory tested",
+           .bound = at_most(100, 100, "all of the memory"),
+           .derive = tested_percent},
+          {.key = "wrong_words",
+           .summary = "32-bit words that were read back wrong, over all patterns",
+           .unit = "words",
+           .better = Better::lower,
+           .family = "Memory errors",
+           .bound = unbounded("it is a count, which is checked against the fault records"),
+           .derive = wrong_words},
+          {.key = "bandwidth",
+           .summary = "Writing and then checking all tested memory",
+           .unit = "GB/s",
+           .family = "Speed of the memory test",
+           .bound = share_of(&Limits::memory_gbs, 1, "the memory bus"),
+           .derive = bandwidth},
+          {.key = "slowest_region",
+           .summary = "The time to read the slowest region over the median region's",
+           .unit = "x",
+           .better = Better::lower,
+           .family = "Region against region",
+           .bound = unbounded("it is a ratio of times that are checked as a sum"),
+           .derive = slowest_region}};
+}
+
+std::map<std::string, std::string> titles() {
+  return {{"tested_percent", "Share of memory tested"},
+          {"wrong_words", "Memory errors"},
+          {"bandwidth", "Speed of the memory test"},
+          {"slowest_region", "Slowest region of memory"}};
+}
+
 }  // namespace
 
 std::vector<SuiteSpec> revisions() {
@@ -141,35 +181,7 @@ std::vector<SuiteSpec> revisions() {
                     .fallback = "none",
                     .choices = {"none", "stuck-bit", "same-memory"}}},
        .workload = workload,
-       .metrics = {{.key = "tested_percent",
-                    .summary = "The share of the GPU's memory that was tested",
-                    .unit = "%",
-                    .better = Better::neither,
-                    .family = "Memory tested",
-                    .aspect = Aspect::memory_tested,
-                    .verdict_title = "Memory tested",
-                    .bound = at_most(100, 100, "all of the memory"),
-                    .derive = tested_percent},
-                   {.key = "wrong_words",
-                    .summary = "32-bit words that were read back wrong, over all patterns",
-                    .unit = "words",
-                    .better = Better::lower,
-                    .family = "Memory errors",
-                    .bound = unbounded("it is a count, which is checked against the fault records"),
-                    .derive = wrong_words},
-                   {.key = "bandwidth",
-                    .summary = "Writing and then checking all tested memory",
-                    .unit = "GB/s",
-                    .family = "Speed of the memory test",
-                    .bound = share_of(&Limits::memory_gbs, 1, "the memory bus"),
-                    .derive = bandwidth},
-                   {.key = "slowest_region",
-                    .summary = "The time to read the slowest region over the median region's",
-                    .unit = "x",
-                    .better = Better::lower,
-                    .family = "Region against region",
-                    .bound = unbounded("it is a ratio of times that are checked as a sum"),
-                    .derive = slowest_region}},
+       .metrics = with_titles(metrics(), titles()),
        .cross_check = cross_check}};
 }
 

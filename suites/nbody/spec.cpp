@@ -2,6 +2,7 @@
 
 #include "kit/spec/cpu_variants.hpp"
 #include "kit/spec/derivations.hpp"
+#include "kit/spec/titles.hpp"
 #include "suites/nbody/bodies.hpp"
 
 namespace warpgauge::nbody_suite {
@@ -119,6 +120,23 @@ Findings cross_check(const Evidence& evidence, const Machine& machine) {
   return findings;
 }
 
+std::map<std::string, std::string> titles() {
+  return {{"gpu_aos", "N-body from global memory"},
+          {"gpu_shared", "N-body from shared memory"},
+          {"gpu_constant", "N-body from constant memory"},
+          {"gpu_shuffle", "N-body with shuffles"},
+          {"gpu_blocked", "N-body with bodies in registers"},
+          {"gpu_atomic", "N-body, each pair once with atomics"},
+          {"gpu_tiled", "N-body, each pair once in tiles"},
+          {"gpu_tiled_constant", "N-body, each pair once from constant memory"},
+          {"gpu_symmetric", "N-body, each pair once in registers"},
+          {"cpu_aos", "N-body on one CPU thread, scalar"},
+          {"cpu_aos_tiled", "N-body on one CPU thread, each pair once"},
+          {"cpu_soa", "N-body on one CPU thread, compiler's vectors"},
+          {"cpu_simd", "N-body on one CPU thread, widest vectors"},
+          {"cpu_simd_threaded", "N-body on all CPU threads"}};
+}
+
 }  // namespace
 
 std::vector<SuiteSpec> revisions() {
@@ -137,6 +155,7 @@ std::vector<SuiteSpec> revisions() {
       .workload = workload,
       .cross_check = cross_check};
   for (const Variant& variant : kVariants) suite.metrics.push_back(throughput(variant));
+  suite.metrics = with_titles(std::move(suite.metrics), titles());
   return {suite};
 }
 

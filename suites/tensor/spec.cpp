@@ -57,6 +57,7 @@ MetricSpec rate(std::string key, const Type& type, std::string summary) {
 MetricSpec loop_rate(const Type& type) {
   MetricSpec metric =
       rate(type.key, type, fmt::format("The {} matrix instruction in a loop", type.label));
+  metric.title = fmt::format("Tensor cores, {} instruction", type.label);
   metric.family = type.element == Element::int8 ? "Integer instruction" : "Instructions";
   metric.derive = if_planned(type.key, type, [type](const Evidence& evidence) {
     const Series& loop = evidence.one(type.key);
@@ -82,6 +83,7 @@ Floor per_clock_floor(const Bound& bound) {
 MetricSpec loop_per_clock(const Type& type) {
   MetricSpec metric{
       .key = std::string{type.key} + "_per_clock",
+      .title = fmt::format("Tensor cores, {} per clock", type.label),
       .summary = fmt::format("{} operations an SM and cycle, on the slowest SM", type.label),
       .unit = "ops/cycle",
       .family = "Instructions per clock",
@@ -94,15 +96,18 @@ MetricSpec loop_per_clock(const Type& type) {
   return metric;
 }
 
-MetricSpec product(const std::string& key, const Type& type, std::string summary) {
+/// `kernel` ends its title, and says whose kernel it is.
+MetricSpec product(const std::string& key, const Type& type, std::string_view kernel,
+                   std::string summary) {
   MetricSpec metric = rate(key, type, std::move(summary));
+  metric.title = fmt::format("Tensor cores, {} matrix product{}", type.label, kernel);
   metric.family = type.element == Element::int8 ? "Integer matrix product" : "Matrix products";
   metric.derive = if_planned(key, type, single(key, tera_per_second));
   return metric;
 }
 
 MetricSpec vendor_product(const Type& type) {
-  MetricSpec metric = product(std::string{"vendor_"} + type.key, type,
+  MetricSpec metric = product(std::string{"vendor_"} + type.key, type, " with cuBLASLt",
                               fmt::format("cuBLASLt's fastest {} matrix product", type.label));
   metric.bound = rate_bound(type.element);
   // In the other types, the library's speed changes too much from version to version.
@@ -112,12 +117,13 @@ MetricSpec vendor_product(const Type& type) {
 
 std::vector<MetricSpec> metrics() {
   const Type &fp16 = kTypes[0], &bf16 = kTypes[1];
-  MetricSpec headline = product("gemm_fp16", fp16, "Our own FP16 matrix product");
+  MetricSpec headline = product("gemm_fp16", fp16, "", "Our own FP16 matrix product");
   headline.headline = true;
   headline.verdict_title = "Tensor cores";
-  std::vector<MetricSpec> all{
-      product("gemm_bf16", bf16, "Our own BF16 matrix product"), headline,
-      product(kPortable, fp16, "Our FP16 matrix product for GPUs other than Hopper")};
+  std::vector<MetricSpec> all{product("gemm_bf16", bf16, "", "Our own BF16 matrix product"),
+                              headline,
+                              product(kPortable, fp16, " with the portable kernel",
+                                      "Our FP16 matrix product for GPUs other than Hopper")};
   for (const Type& type : kTypes) all.push_back(vendor_product(type));
   for (const auto make : {loop_rate, loop_per_clock}) {
     for (const Type& type : kTypes) {

@@ -6,6 +6,7 @@
 
 #include "kit/spec/cycles.hpp"
 #include "kit/spec/derivations.hpp"
+#include "kit/spec/titles.hpp"
 #include "suites/warps/layout.hpp"
 
 namespace warpgauge::warps_suite {
@@ -143,6 +144,40 @@ Findings cross_check(const Evidence& evidence, const Machine& machine) {
   return findings;
 }
 
+std::vector<MetricSpec> metrics() {
+  return {{.key = "slowdown",
+           .summary = "Four warps' time on one sub-partition over their time on four",
+           .unit = "x",
+           .axis = "sub_partitions",
+           .better = Better::neither,
+           .family = "Sharing a sub-partition",
+           .headline = true,
+           .bound = unbounded("it is a ratio of points of four_warps, which are bounded"),
+           .derive = slowdown},
+          throughput("four_warps", "Four warps, at one on each sub-partition", "sub_partitions",
+                     sweep("four_warps", per_cycle, Pick::last)),
+          throughput("imbalance", "A block of 1 to 16 warps, at the worst count from 4 up", "warps",
+                     imbalance),
+          share("placement_repeats",
+                "Launches in which every warp has the SM and slot that it had in the first",
+                repeats({"smid", "warpid"})),
+          share("sm_repeats", "Launches in which every warp has the SM that it had in the first",
+                repeats({"smid"})),
+          share("order_repeats", "Launches whose warps start in the order of the first",
+                repeats({"start_order"})),
+          share("warpid_matches", "Warps whose %warpid equals threadIdx.x / 32", warpid_matches)};
+}
+
+std::map<std::string, std::string> titles() {
+  return {{"slowdown", "Slowdown of warps that share a scheduler"},
+          {"four_warps", "Speed of four warps"},
+          {"imbalance", "Speed of a block with uneven warps"},
+          {"placement_repeats", "Launches that repeat every warp's slot"},
+          {"sm_repeats", "Launches that repeat every warp's SM"},
+          {"order_repeats", "Launches that repeat the order of warps"},
+          {"warpid_matches", "Warps whose slot matches their index"}};
+}
+
 }  // namespace
 
 std::vector<SuiteSpec> revisions() {
@@ -156,28 +191,7 @@ std::vector<SuiteSpec> revisions() {
            "stays on one. Busy warps that share one take turns while the others idle, so a "
            "block is as slow as its fullest sub-partition.",
        .workload = workload,
-       .metrics =
-           {{.key = "slowdown",
-             .summary = "Four warps' time on one sub-partition over their time on four",
-             .unit = "x",
-             .axis = "sub_partitions",
-             .better = Better::neither,
-             .family = "Sharing a sub-partition",
-             .headline = true,
-             .bound = unbounded("it is a ratio of points of four_warps, which are bounded"),
-             .derive = slowdown},
-            throughput("four_warps", "Four warps, at one on each sub-partition", "sub_partitions",
-                       sweep("four_warps", per_cycle, Pick::last)),
-            throughput("imbalance", "A block of 1 to 16 warps, at the worst count from 4 up",
-                       "warps", imbalance),
-            share("placement_repeats",
-                  "Launches in which every warp has the SM and slot that it had in the first",
-                  repeats({"smid", "warpid"})),
-            share("sm_repeats", "Launches in which every warp has the SM that it had in the first",
-                  repeats({"smid"})),
-            share("order_repeats", "Launches whose warps start in the order of the first",
-                  repeats({"start_order"})),
-            share("warpid_matches", "Warps whose %warpid equals threadIdx.x / 32", warpid_matches)},
+       .metrics = with_titles(metrics(), titles()),
        .cross_check = cross_check}};
 }
 

@@ -18,6 +18,7 @@ SuiteSpec revision(std::int64_t number, bool has_time) {
                  .summary = "Filling a buffer",
                  .workload = workload,
                  .metrics = {{.key = "rate",
+                              .title = "Fill rate",
                               .summary = "Its rate",
                               .unit = "GB/s",
                               .axis = "width",
@@ -34,6 +35,7 @@ SuiteSpec revision(std::int64_t number, bool has_time) {
   if (!has_time) return spec;
   spec.metrics.push_back({.key = "time",
                           .since = number == 1 ? 2 : 1,
+                          .title = "Fill time",
                           .summary = "Its time",
                           .unit = "ms",
                           .axis = "width",

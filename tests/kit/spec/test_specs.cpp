@@ -23,6 +23,18 @@ TEST_CASE("every metric has a bound, or a reason for having none") {
   }
 }
 
+TEST_CASE("every metric has a title of its own, which is not made of keys") {
+  std::set<std::string> titles;
+  for (const SuiteSpec* suite : current_suites()) {
+    for (const MetricSpec& metric : suite->metrics) {
+      INFO(suite->name, ".", metric.key);
+      CHECK_FALSE(metric.title.empty());
+      CHECK(metric.title.find('_') == std::string::npos);
+      CHECK(titles.insert(metric.title).second);
+    }
+  }
+}
+
 TEST_CASE("every suite has its page") {
   for (const SuiteSpec* suite : current_suites()) {
     INFO(suite->name);
