@@ -39,31 +39,33 @@ Row pair_row(std::string label, const Pair& pair, const std::string& unit) {
           is_unjudged ? "not judged" : kMarks.at(static_cast<std::size_t>(pair.change))};
 }
 
-/// A curve can move while the point that stands for it does not.
-std::ptrdiff_t moved_points(const MetricPair& metric) {
-  return std::ranges::count_if(metric.points, differs, &PointPair::value);
-}
-
-Row metric_row(std::string label, const MetricPair& metric) {
-  Row row = pair_row(std::move(label), metric.value, metric.spec->unit);
-  if (!differs(metric.value) && moved_points(metric) > 0)
-    row.back() =
-        fmt::format("differs at {} of {} points", moved_points(metric), metric.points.size());
-  return row;
+/// A curve can move while the point that stands for it does not. Empty unless that happened.
+std::optional<std::string> curve_remark(const MetricPair& metric) {
+  const auto moved = std::ranges::count_if(metric.points, differs, &PointPair::value);
+  if (moved == 0 || differs(metric.value)) return std::nullopt;
+  return fmt::format("differs at {} of {} points", moved, metric.points.size());
 }
 
 void add_changes(Document& document, const Comparison& comparison) {
-  Table table = figures_table();
-  std::vector<Row> curves;
+  Table of_gpu = figures_table(), of_host = figures_table();
+  std::vector<std::string> curves;
   for (const SuitePair& suite : comparison.suites) {
     for (const MetricPair& metric : suite.metrics) {
-      if (!differs(metric.value) && moved_points(metric) == 0) continue;
-      (differs(metric.value) ? table.rows : curves)
-          .push_back(metric_row(metric.spec->title, metric));
+      const MetricSpec& spec = *metric.spec;
+      Table& table = is_set_by_host(spec) ? of_host : of_gpu;
+      if (differs(metric.value))
+        table.rows.push_back(pair_row(spec.title, metric.value, spec.unit));
+      if (const auto remark = curve_remark(metric)) curves.push_back(spec.title + ": " + *remark);
     }
   }
-  table.rows.insert(table.rows.end(), curves.begin(), curves.end());
-  if (!table.rows.empty()) document.emplace_back(without_empty_columns(std::move(table)));
+  const auto add = [&document](const char* caption, Table table) {
+    if (table.rows.empty()) return;
+    document.emplace_back(Heading{3, caption});
+    document.emplace_back(without_empty_columns(std::move(table)));
+  };
+  add("The GPU", std::move(of_gpu));
+  add("The host and the link, which say little about the GPU", std::move(of_host));
+  add_list(document, "Curves that moved, though their figure did not", std::move(curves));
 }
 
 /// Each remark once, behind the suites that it is about.
@@ -94,7 +96,8 @@ void add_suite(Document& document, const SuitePair& suite, bool with_points) {
   document.emplace_back(Heading{2, suite.spec->name + ": " + suite.spec->summary});
   Table table = figures_table();
   for (const MetricPair& metric : suite.metrics) {
-    table.rows.push_back(metric_row(metric.spec->key, metric));
+    table.rows.push_back(pair_row(metric.spec->key, metric.value, metric.spec->unit));
+    if (const auto remark = curve_remark(metric)) table.rows.back().back() = *remark;
     if (!with_points) continue;
     for (const auto& [at, value] : metric.points) {
       table.rows.push_back(pair_row("  " + point_label(at), value,

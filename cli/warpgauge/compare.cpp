@@ -22,8 +22,7 @@ struct Flags {
 };
 
 std::vector<Results> read_side(const std::vector<std::string>& paths) {
-  std::vector<Results> runs;
-  for (const std::filesystem::path& path : runs_in(paths)) runs.push_back(read_valid_run(path));
+  std::vector<Results> runs = read_valid_runs(runs_in(paths));
   if (runs.empty())
     throw Error{"a side has no run. Name results files, or folders that hold some."};
   return runs;
@@ -57,19 +56,18 @@ Exit compare_runs(const Flags& flags) {
 
 Command compare_command() {
   const auto flags = std::make_shared<Flags>();
-  return {
-      .name = "compare",
-      .summary = "Show what differs between two runs, or between two sets of runs",
-      .details = difference_rule(),
-      .example = "warpgauge compare before.json after.json",
-      .parameters =
-          {{"RUNS",
-            "A and B, each a results file or a folder; or several of each, with vs between them",
-            &flags->paths, true},
-           {"--all", "Show the figures that do not differ too", &flags->all},
-           {"--points", "Show every figure, and each point of each sweep", &flags->points},
-           {"--json", "Print the whole comparison as JSON", &flags->json}},
-      .run = [flags] { return compare_runs(*flags); }};
+  return {.name = "compare",
+          .summary = "Show what differs between two runs, or between two sets of runs",
+          .details =
+              "A side may be several runs: a folder, or files on either side of the word vs.\n"
+              "Transfers, launches and CPU figures need 3 runs a side to be judged.",
+          .example = "warpgauge compare before.json after.json",
+          .parameters = {{"RUNS", "Side A and side B; ratios are B over A", &flags->paths, true},
+                         {"--all", "Show the figures that do not differ too", &flags->all},
+                         {"--points", "Show every figure, and each point of each sweep",
+                          &flags->points},
+                         {"--json", "Print the whole comparison as JSON", &flags->json}},
+          .run = [flags] { return compare_runs(*flags); }};
 }
 
 }  // namespace warpgauge::cli
