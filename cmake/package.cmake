@@ -4,6 +4,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/complete.cmake)
 # paths relative to themselves, so the whole tree may be moved.
 install(DIRECTORY results DESTINATION share/warpgauge)
 install(FILES schema/log.schema.json schema/results.schema.json DESTINATION share/warpgauge/schema)
+install(PROGRAMS deploy/slurm-health-check DESTINATION share/warpgauge)
 install(FILES README.md DESTINATION share/doc/warpgauge)
 install(DIRECTORY docs DESTINATION share/doc/warpgauge)
 
