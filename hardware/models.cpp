@@ -104,7 +104,8 @@ std::int64_t lanes_of(const Gpu& gpu) {
 // Data-centre chips have also been sold for desktops, as the TITAN V and Quadro GV100 were.
 bool is_server_card(const Device& device) {
   if (const Model* const model = find_model(device)) return model->server;
-  return nearest_architecture(device).market == Market::data_centre && find_by_name(kDesktopBrands, device) == nullptr;
+  return nearest_architecture(device).market == Market::data_centre &&
+         find_by_name(kDesktopBrands, device) == nullptr;
 }
 
 bool is_less_than_model(const Device& device) {

@@ -6,10 +6,10 @@
 
 #include "harness/interrupt.hpp"
 #include "harness/programs.hpp"
-#include "schema/finding.hpp"
-#include "schema/machine_io.hpp"
 #include "kit/spec/protocol.hpp"
+#include "schema/finding.hpp"
 #include "schema/health.hpp"
+#include "schema/machine_io.hpp"
 #include "validator/conditions.hpp"
 
 namespace warpgauge {
@@ -68,7 +68,8 @@ GpuReading Monitor::ask_probe(std::string_view request) {
   const Clock::time_point asked = Clock::now();
   bool alive = probe_->send(std::string{request} + "\n");
   // A burn that was told to stop still gets its last reading, if that comes at once.
-  while (alive && !probe_->output.ends_with('\n') && Clock::now() - asked < (interrupted() ? 1s : answer_limit_)) {
+  while (alive && !probe_->output.ends_with('\n') &&
+         Clock::now() - asked < (interrupted() ? 1s : answer_limit_)) {
     alive = !probe_->poll(100ms);
   }
   try {
@@ -93,7 +94,8 @@ Conditions Monitor::read_idle() {
   for (int tries = 0; tries < kMostTries; ++tries) {
     if (first_idle_) std::this_thread::sleep_for(50ms);
     now = ask_probe(kHealthRequest);
-    if (!first_idle_ || sign_of_other_user(*first_idle_) || !sign_of_other_user(now.conditions)) break;
+    if (!first_idle_ || sign_of_other_user(*first_idle_) || !sign_of_other_user(now.conditions))
+      break;
   }
   if (first_idle_) return with_host(now.conditions, load);
   first_idle_ = now.conditions;

@@ -12,7 +12,8 @@ namespace warpgauge {
 class Progress {
  public:
   /// `prefix` names the GPU if several are measured at once.
-  Progress(const std::string& prefix, const std::string& suite, std::size_t position, std::size_t suite_count);
+  Progress(const std::string& prefix, const std::string& suite, std::size_t position,
+           std::size_t suite_count);
 
   /// Whether the next two show anything.
   [[nodiscard]] bool is_live() const { return on_terminal_; }

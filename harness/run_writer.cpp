@@ -18,8 +18,11 @@ namespace warpgauge {
 namespace fs = std::filesystem;
 
 RunWriter::RunWriter(fs::path results_path, Credit credit, NodeFacts node)
-    : path_(std::move(results_path)), credit_(std::move(credit)), node_(std::move(node)),
-      keeps_older_run_(fs::exists(path_) || (fs::exists(log_path_of(path_)) && !fs::is_empty(log_path_of(path_)))) {}
+    : path_(std::move(results_path)),
+      credit_(std::move(credit)),
+      node_(std::move(node)),
+      keeps_older_run_(fs::exists(path_) ||
+                       (fs::exists(log_path_of(path_)) && !fs::is_empty(log_path_of(path_)))) {}
 
 // The results come from the log's text, just as the validator's will.
 void RunWriter::save(const Log& log, const Params& private_counters) {
@@ -37,7 +40,8 @@ void RunWriter::save_progress(const Log& log, const Params& private_counters) {
   const auto tells_something = [](const Block& block) {
     return block.outcome.status == Status::ok || !block.faults.empty();
   };
-  if (!keeps_older_run_ || std::ranges::any_of(log.blocks, tells_something)) save(log, private_counters);
+  if (!keeps_older_run_ || std::ranges::any_of(log.blocks, tells_something))
+    save(log, private_counters);
 }
 
 bool RunWriter::finish(const Log& log, const Params& private_counters) {
@@ -53,7 +57,8 @@ bool RunWriter::finish(const Log& log, const Params& private_counters) {
 
 std::string node_name() {
   for (const char* variable : {"WARPGAUGE_NODE", "SLURMD_NODENAME"}) {
-    if (const char* const name = std::getenv(variable); name != nullptr && *name != '\0') return name;
+    if (const char* const name = std::getenv(variable); name != nullptr && *name != '\0')
+      return name;
   }
   std::array<char, 256> host{};
   ::gethostname(host.data(), host.size() - 1);

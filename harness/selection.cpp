@@ -33,12 +33,14 @@ std::vector<const SuiteSpec*> suites_named(std::string_view choice) {
 }
 
 const OptionSpec& seconds_option_of(const SuiteSpec& suite) {
-  return *std::ranges::find(suite.options, suite.endurance.value().seconds_option, &OptionSpec::name);
+  return *std::ranges::find(suite.options, suite.endurance.value().seconds_option,
+                            &OptionSpec::name);
 }
 
 }  // namespace
 
-std::vector<SuiteChoice> select_suites(std::string_view choice, const std::vector<std::string>& words) {
+std::vector<SuiteChoice> select_suites(std::string_view choice,
+                                       const std::vector<std::string>& words) {
   std::vector<SuiteChoice> suites;
   for (const SuiteSpec* spec : suites_named(choice)) suites.push_back({spec});
   if (words.empty()) return suites;
@@ -64,8 +66,9 @@ void add_burn(std::vector<SuiteChoice>& suites, std::string_view duration) {
     const OptionSpec& option = seconds_option_of(*spec);
     const std::optional<std::int64_t> seconds = parse_duration_s(duration);
     if (!seconds || *seconds < option.least || *seconds > option.most) {
-      throw UsageError{fmt::format("--burn takes a time from {} s to {} h, such as 90s, 10m or 1h30m; not '{}'",
-                                   option.least, option.most / 3600, duration)};
+      throw UsageError{
+          fmt::format("--burn takes a time from {} s to {} h, such as 90s, 10m or 1h30m; not '{}'",
+                      option.least, option.most / 3600, duration)};
     }
     auto chosen = std::ranges::find(suites, spec, &SuiteChoice::spec);
     if (chosen == suites.end()) chosen = suites.insert(chosen, {spec});
@@ -80,7 +83,8 @@ std::int64_t duration_of(const SuiteChoice& suite) {
 std::string suites_help() {
   std::string text = "Suites, with their groups and options:";
   for (const SuiteSpec* suite : current_suites()) {
-    text += fmt::format("\n  {:<15}{:<12}{}", suite->name, suite->in_default_run ? suite->group : "on request", suite->summary);
+    text += fmt::format("\n  {:<15}{:<12}{}", suite->name,
+                        suite->in_default_run ? suite->group : "on request", suite->summary);
     for (const OptionSpec& option : suite->options) {
       text +=
           fmt::format("\n    --{:<23}{} (default {})", option.name, option.help, option.fallback);

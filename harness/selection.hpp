@@ -16,7 +16,8 @@ struct SuiteChoice {
 /// The suites that `--suite` names: "all", or a comma list of groups and suites. Each comes once,
 /// in the usual order. One that is not in the default run comes only by its own name. The `words`
 /// after `--` are options, and need the choice to be just one suite. Throws UsageError.
-std::vector<SuiteChoice> select_suites(std::string_view choice, const std::vector<std::string>& words);
+std::vector<SuiteChoice> select_suites(std::string_view choice,
+                                       const std::vector<std::string>& words);
 
 /// The suites that a verdict needs.
 std::vector<SuiteChoice> suites_for_check();

@@ -108,8 +108,7 @@ void take_records(std::string_view output, SuiteOutput& suite) {
 
 }  // namespace
 
-std::optional<SuiteOutput> run_suite_process(const SuiteCall& call,
-                                             const SuiteWatcher& watch) {
+std::optional<SuiteOutput> run_suite_process(const SuiteCall& call, const SuiteWatcher& watch) {
   const Clock::time_point start = Clock::now();
   const Clock::duration raw_start = raw_clock();
   std::optional<Child> child;
@@ -127,7 +126,8 @@ std::optional<SuiteOutput> run_suite_process(const SuiteCall& call,
   suite.hung = !child->poll(0ms);
   take_records(child->output, suite);
   // A scheduler signals all of a job's processes, so the same signal may have ended the program.
-  if (interrupted() && suite.outcome.failure == Failure::other && suite.records.faults.empty()) return std::nullopt;
+  if (interrupted() && suite.outcome.failure == Failure::other && suite.records.faults.empty())
+    return std::nullopt;
   // WSL2 slews the steady clock, which times the host's samples; the GPU's follow the raw one.
   suite.outcome.wall_ns = std::max(Clock::now() - start, raw_clock() - raw_start) / 1ns;
   return suite;

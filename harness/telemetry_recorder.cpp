@@ -37,7 +37,8 @@ Telemetry TelemetryRecorder::finish() const {
   for (const Params& reading : kept_) {
     for (const auto& [name, value] : reading) ++counts[name];
   }
-  std::erase_if(counts, [this](const auto& count) { return 2 * count.second <= std::ssize(kept_); });
+  std::erase_if(counts,
+                [this](const auto& count) { return 2 * count.second <= std::ssize(kept_); });
   Telemetry telemetry;
   for (const Params& reading : kept_) {
     const auto is_given = [&reading](const auto& count) { return reading.contains(count.first); };

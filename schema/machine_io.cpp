@@ -32,7 +32,8 @@ void fields(Io& io, T& facts) {
   io("run", facts.run);
   io("node", facts.node);
   io("index", facts.index);
-  fields(io, static_cast<std::conditional_t<std::is_const_v<T>, const CardIdentity, CardIdentity>&>(facts));
+  fields(io, static_cast<std::conditional_t<std::is_const_v<T>, const CardIdentity, CardIdentity>&>(
+                 facts));
   io("job_id", facts.job_id);
   io.sparse("counters", facts.counters);
 }

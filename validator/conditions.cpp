@@ -7,9 +7,9 @@
 
 #include "hardware/identity.hpp"
 #include "kit/spec/registry.hpp"
+#include "schema/health.hpp"
 #include "support/text.hpp"
 #include "validator/rules.hpp"
-#include "schema/health.hpp"
 
 namespace warpgauge {
 namespace {
@@ -23,7 +23,8 @@ constexpr std::int64_t kThrottledSharePercent = 25;
 constexpr std::int64_t kLostSharePercent = 8;
 
 /// The reading before any suite loses the power cap too, as that of the last suite may linger.
-SuiteConditions without_expected_throttling(const SuiteResult& suite, const SuiteSpec& spec, const std::optional<Gpu>& gpu) {
+SuiteConditions without_expected_throttling(const SuiteResult& suite, const SuiteSpec& spec,
+                                            const std::optional<Gpu>& gpu) {
   SuiteConditions conditions = suite.conditions;
   if (!gpu || is_power_capped(*gpu)) return conditions;
   if (std::erase(conditions.before.throttle_reasons, "power_cap") > 0 &&
@@ -55,14 +56,17 @@ std::optional<std::string> sign_of_other_user(const Conditions& conditions) {
   return std::nullopt;
 }
 
-std::optional<std::string> sign_of_other_user(const Params& device_seen, const Conditions& conditions) {
+std::optional<std::string> sign_of_other_user(const Params& device_seen,
+                                              const Conditions& conditions) {
   const std::int64_t watched_ns = value_of(device_seen, "watched_ns").value_or(0);
   const std::int64_t lost_ns = value_of(device_seen, "lost_ns").value_or(0);
   // Drawing a display takes the GPU's time too, and has a warning of its own.
-  if (lost_ns * 100 <= watched_ns * kLostSharePercent || conditions.display_active.value_or(false)) {
+  if (lost_ns * 100 <= watched_ns * kLostSharePercent ||
+      conditions.display_active.value_or(false)) {
     return std::nullopt;
   }
-  return fmt::format("other work that took {:.1f} of {:.0f} ms", static_cast<double>(lost_ns) / 1e6, static_cast<double>(watched_ns) / 1e6);
+  return fmt::format("other work that took {:.1f} of {:.0f} ms", static_cast<double>(lost_ns) / 1e6,
+                     static_cast<double>(watched_ns) / 1e6);
 }
 
 Findings condition_warnings(const Conditions& conditions, const Host& host,
@@ -97,14 +101,16 @@ Findings condition_warnings(const Conditions& conditions, const Host& host,
 Findings suite_warnings(const Results& results, const std::string& suite) {
   const SuiteResult& result = results.suites.at(suite);
   const std::string place = "suites." + suite;
-  const SuiteConditions conditions = without_expected_throttling(result, *find_suite(suite, result.revision), results.gpu);
+  const SuiteConditions conditions =
+      without_expected_throttling(result, *find_suite(suite, result.revision), results.gpu);
   Findings warnings = condition_warnings(conditions.during, results.host, place);
   Findings more = condition_warnings(conditions.before, results.host, place);
   if (const auto sign = sign_of_other_user(result.device_seen, conditions.before)) {
     more.push_back({Code::busy_gpu, place, kGpuToItself, *sign});
   }
   for (Finding& warning : more) {
-    if (std::ranges::count(warnings, warning.code, &Finding::code) == 0) warnings.push_back(std::move(warning));
+    if (std::ranges::count(warnings, warning.code, &Finding::code) == 0)
+      warnings.push_back(std::move(warning));
   }
   return warnings;
 }

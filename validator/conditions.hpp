@@ -15,11 +15,13 @@ std::optional<std::int64_t> value_of(const Params& params, const std::string& ke
 std::optional<std::string> sign_of_other_user(const Conditions& conditions);
 
 /// The same from the GPU itself, which is all that shows inside some containers.
-std::optional<std::string> sign_of_other_user(const Params& device_seen, const Conditions& conditions);
+std::optional<std::string> sign_of_other_user(const Params& device_seen,
+                                              const Conditions& conditions);
 
 /// The warnings that one set of readings deserves, each with its evidence. They are never errors:
 /// a healthy machine can show any of them.
-Findings condition_warnings(const Conditions& conditions, const Host& host, const std::string& place);
+Findings condition_warnings(const Conditions& conditions, const Host& host,
+                            const std::string& place);
 
 /// Those of one suite of a run, at most one of each kind. Reaching the default power limit is no
 /// throttling in a suite that is meant to.

@@ -51,7 +51,8 @@ CardIdentity identity_of(const NvmlCard& card) {
 std::optional<std::int64_t> process_count(const NvmlCard& card) {
   std::vector<nvmlProcessInfo_t> processes(1024);
   auto count = static_cast<unsigned>(processes.size());
-  if (card.own() == nullptr || card.call(NVML_FUNCTION(nvmlDeviceGetComputeRunningProcesses_v3), card.own(), &count, processes.data()) != NVML_SUCCESS) {
+  if (card.own() == nullptr || card.call(NVML_FUNCTION(nvmlDeviceGetComputeRunningProcesses_v3),
+                                         card.own(), &count, processes.data()) != NVML_SUCCESS) {
     return std::nullopt;
   }
   return count;
@@ -59,16 +60,19 @@ std::optional<std::int64_t> process_count(const NvmlCard& card) {
 
 std::optional<std::int64_t> memory_temperature_c(const NvmlCard& card) {
   nvmlFieldValue_t field{.fieldId = NVML_FI_DEV_MEMORY_TEMP};
-  if (!card.ask(NVML_FUNCTION(nvmlDeviceGetFieldValues), 1, &field) || field.nvmlReturn != NVML_SUCCESS) {
+  if (!card.ask(NVML_FUNCTION(nvmlDeviceGetFieldValues), 1, &field) ||
+      field.nvmlReturn != NVML_SUCCESS) {
     return std::nullopt;
   }
   return positive(field.value.uiVal);
 }
 
 void read_throttling(const NvmlCard& card, Conditions& now) {
-  auto reasons = card.number<unsigned long long>(NVML_FUNCTION(nvmlDeviceGetCurrentClocksEventReasons));
+  auto reasons =
+      card.number<unsigned long long>(NVML_FUNCTION(nvmlDeviceGetCurrentClocksEventReasons));
   if (!reasons) {
-    reasons = card.number<unsigned long long>(NVML_FUNCTION(nvmlDeviceGetCurrentClocksThrottleReasons));
+    reasons =
+        card.number<unsigned long long>(NVML_FUNCTION(nvmlDeviceGetCurrentClocksThrottleReasons));
   }
   if (!reasons) return;
   std::int64_t bits = 0;
@@ -89,7 +93,8 @@ NvmlCard::NvmlCard(const std::string& uuid, const char* library) : full_uuid("GP
   if (call(NVML_FUNCTION(nvmlInit_v2)) != NVML_SUCCESS) return;
   const auto find_by_uuid = [this](const std::string& text) {
     nvmlDevice_t handle = nullptr;
-    const nvmlReturn_t status = call(NVML_FUNCTION(nvmlDeviceGetHandleByUUID), text.c_str(), &handle);
+    const nvmlReturn_t status =
+        call(NVML_FUNCTION(nvmlDeviceGetHandleByUUID), text.c_str(), &handle);
     return status == NVML_SUCCESS ? handle : nullptr;
   };
   card = find_by_uuid(full_uuid);
@@ -108,29 +113,37 @@ Nvml::Nvml(const std::string& uuid, const char* library)
 
 ProbedGpu Nvml::describe(Gpu gpu) const {
   const NvmlCard& card = *card_;
-  if (Text text{}; card.call(NVML_FUNCTION(nvmlSystemGetDriverVersion), text.data(), kTextSize) == NVML_SUCCESS) {
+  if (Text text{}; card.call(NVML_FUNCTION(nvmlSystemGetDriverVersion), text.data(), kTextSize) ==
+                   NVML_SUCCESS) {
     gpu.driver_version = text.data();
   }
   const auto max_clock = NVML_FUNCTION(nvmlDeviceGetMaxClockInfo);
   gpu.max_sm_clock_khz = positive(card.number(max_clock, NVML_CLOCK_SM), 1000);
   gpu.max_memory_clock_khz = positive(card.number(max_clock, NVML_CLOCK_MEM), 1000);
   gpu.power_limit_mw = positive(card.number(NVML_FUNCTION(nvmlDeviceGetEnforcedPowerLimit)));
-  gpu.default_power_limit_mw = positive(card.number(NVML_FUNCTION(nvmlDeviceGetPowerManagementDefaultLimit)));
-  gpu.pcie_max_generation = positive(card.number(NVML_FUNCTION(nvmlDeviceGetGpuMaxPcieLinkGeneration)));
+  gpu.default_power_limit_mw =
+      positive(card.number(NVML_FUNCTION(nvmlDeviceGetPowerManagementDefaultLimit)));
+  gpu.pcie_max_generation =
+      positive(card.number(NVML_FUNCTION(nvmlDeviceGetGpuMaxPcieLinkGeneration)));
   gpu.pcie_generation = positive(card.number(NVML_FUNCTION(nvmlDeviceGetMaxPcieLinkGeneration)));
   gpu.pcie_max_width = positive(card.number(NVML_FUNCTION(nvmlDeviceGetMaxPcieLinkWidth)));
   gpu.pcie_width = positive(card.number(NVML_FUNCTION(nvmlDeviceGetCurrPcieLinkWidth)));
   gpu.ecc = is_on<nvmlEnableState_t>(card, NVML_FUNCTION(nvmlDeviceGetEccMode));
-  gpu.mig = card.slice != nullptr ? true : is_on<unsigned>(card, NVML_FUNCTION(nvmlDeviceGetMigMode));
-  if (Text name{}; card.slice != nullptr && card.call(NVML_FUNCTION(nvmlDeviceGetName), card.slice, name.data(), kTextSize) == NVML_SUCCESS) {
+  gpu.mig =
+      card.slice != nullptr ? true : is_on<unsigned>(card, NVML_FUNCTION(nvmlDeviceGetMigMode));
+  if (Text name{}; card.slice != nullptr && card.call(NVML_FUNCTION(nvmlDeviceGetName), card.slice,
+                                                      name.data(), kTextSize) == NVML_SUCCESS) {
     gpu.mig_profile = mig_profile_of(Gpu{Device{.name = name.data()}});
   }
-  if (const auto mode = card.number<nvmlGpuVirtualizationMode_t>(NVML_FUNCTION(nvmlDeviceGetVirtualizationMode))) {
+  if (const auto mode = card.number<nvmlGpuVirtualizationMode_t>(
+          NVML_FUNCTION(nvmlDeviceGetVirtualizationMode))) {
     constexpr std::array kModes{"none", "passthrough", "vgpu", "host"};
     gpu.virtualization = kModes.at(std::min<std::size_t>(*mode, kModes.size() - 1));
   }
   for (const auto& [name, threshold] : kThresholds) {
-    set_if_known(gpu.temperature_limits_c, name, positive(card.number(NVML_FUNCTION(nvmlDeviceGetTemperatureThreshold), threshold)));
+    set_if_known(
+        gpu.temperature_limits_c, name,
+        positive(card.number(NVML_FUNCTION(nvmlDeviceGetTemperatureThreshold), threshold)));
   }
   return {std::move(gpu), identity_of(card)};
 }
@@ -139,18 +152,23 @@ GpuReading Nvml::read_conditions() const {
   const NvmlCard& card = *card_;
   const auto clock = NVML_FUNCTION(nvmlDeviceGetClockInfo);
   GpuReading now{.conditions = {.readings = 1,
-                 .other_gpu_processes = process_count(card),
-                 .sm_clock_khz = positive(card.number(clock, NVML_CLOCK_SM), 1000),
-                 .temperature_c = card.number(NVML_FUNCTION(nvmlDeviceGetTemperature), NVML_TEMPERATURE_GPU),
-                 .power_mw = card.number(NVML_FUNCTION(nvmlDeviceGetPowerUsage))}};
-  if (const auto display = card.number<nvmlEnableState_t>(NVML_FUNCTION(nvmlDeviceGetDisplayActive))) {
+                                .other_gpu_processes = process_count(card),
+                                .sm_clock_khz = positive(card.number(clock, NVML_CLOCK_SM), 1000),
+                                .temperature_c = card.number(
+                                    NVML_FUNCTION(nvmlDeviceGetTemperature), NVML_TEMPERATURE_GPU),
+                                .power_mw = card.number(NVML_FUNCTION(nvmlDeviceGetPowerUsage))}};
+  if (const auto display =
+          card.number<nvmlEnableState_t>(NVML_FUNCTION(nvmlDeviceGetDisplayActive))) {
     now.conditions.display_active = *display != NVML_FEATURE_DISABLED;
   }
   read_throttling(card, now.conditions);
-  set_if_known(now.channels, channel::kMemoryClockMhz, positive(card.number(clock, NVML_CLOCK_MEM)));
+  set_if_known(now.channels, channel::kMemoryClockMhz,
+               positive(card.number(clock, NVML_CLOCK_MEM)));
   set_if_known(now.channels, channel::kMemoryTemperatureC, memory_temperature_c(card));
-  set_if_known(now.channels, channel::kPcieWidth, positive(card.number(NVML_FUNCTION(nvmlDeviceGetCurrPcieLinkWidth))));
-  set_if_known(now.channels, channel::kPcieGeneration, positive(card.number(NVML_FUNCTION(nvmlDeviceGetCurrPcieLinkGeneration))));
+  set_if_known(now.channels, channel::kPcieWidth,
+               positive(card.number(NVML_FUNCTION(nvmlDeviceGetCurrPcieLinkWidth))));
+  set_if_known(now.channels, channel::kPcieGeneration,
+               positive(card.number(NVML_FUNCTION(nvmlDeviceGetCurrPcieLinkGeneration))));
   return now;
 }
 

@@ -12,8 +12,10 @@
 // Old drivers have only the functions that the header calls deprecated.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
-#define NVML_FUNCTION(name) \
-  NvmlFunction<decltype(name)> { #name }
+#define NVML_FUNCTION(name)      \
+  NvmlFunction<decltype(name)> { \
+#name                        \
+  }
 
 namespace warpgauge {
 
@@ -40,7 +42,8 @@ class NvmlCard {
 
   /// The value of `function(card, arguments..., &value)`.
   template <class Value = unsigned, class Signature, class... Arguments>
-  std::optional<std::int64_t> number(NvmlFunction<Signature> function, Arguments... arguments) const {
+  std::optional<std::int64_t> number(NvmlFunction<Signature> function,
+                                     Arguments... arguments) const {
     Value value{};
     if (!ask(function, arguments..., &value)) return std::nullopt;
     return static_cast<std::int64_t>(value);
@@ -63,7 +66,8 @@ class NvmlCard {
 };
 
 /// Drivers answer 0 for some things that they do not know.
-inline std::optional<std::int64_t> positive(std::optional<std::int64_t> value, std::int64_t factor = 1) {
+inline std::optional<std::int64_t> positive(std::optional<std::int64_t> value,
+                                            std::int64_t factor = 1) {
   return value > 0 ? std::optional{*value * factor} : std::nullopt;
 }
 

@@ -10,8 +10,9 @@ void read_ecc(const NvmlCard& card, GpuReading& now) {
   const auto errors = [&card](nvmlMemoryErrorType_t type, nvmlEccCounterType_t span) {
     return card.number<unsigned long long>(NVML_FUNCTION(nvmlDeviceGetTotalEccErrors), type, span);
   };
-  for (const auto& [key, type] : {std::pair{counter::kEccCorrected, NVML_MEMORY_ERROR_TYPE_CORRECTED},
-                                  std::pair{counter::kEccUncorrected, NVML_MEMORY_ERROR_TYPE_UNCORRECTED}}) {
+  for (const auto& [key, type] :
+       {std::pair{counter::kEccCorrected, NVML_MEMORY_ERROR_TYPE_CORRECTED},
+        std::pair{counter::kEccUncorrected, NVML_MEMORY_ERROR_TYPE_UNCORRECTED}}) {
     set_if_known(now.counters, key, errors(type, NVML_VOLATILE_ECC));
     set_if_known(now.lifetime_counters, key, errors(type, NVML_AGGREGATE_ECC));
   }
@@ -24,19 +25,22 @@ void read_ecc(const NvmlCard& card, GpuReading& now) {
 void read_repairs(const NvmlCard& card, GpuReading& now) {
   Params& states = now.conditions.states;
   unsigned corrected = 0, uncorrected = 0, pending = 0, failed = 0;
-  if (card.ask(NVML_FUNCTION(nvmlDeviceGetRemappedRows), &corrected, &uncorrected, &pending, &failed)) {
+  if (card.ask(NVML_FUNCTION(nvmlDeviceGetRemappedRows), &corrected, &uncorrected, &pending,
+               &failed)) {
     now.counters[counter::kRemappedRows] = std::int64_t{corrected} + uncorrected;
     states[state::kRemapPending] = pending != 0 ? 1 : 0;
     states[state::kRemapFailed] = failed != 0 ? 1 : 0;
   }
-  const auto retiring = card.number<nvmlEnableState_t>(NVML_FUNCTION(nvmlDeviceGetRetiredPagesPendingStatus));
+  const auto retiring =
+      card.number<nvmlEnableState_t>(NVML_FUNCTION(nvmlDeviceGetRetiredPagesPendingStatus));
   if (!retiring) return;
   states[state::kRetirementPending] = *retiring != NVML_FEATURE_DISABLED ? 1 : 0;
   std::int64_t pages = 0;
   for (const auto cause : {NVML_PAGE_RETIREMENT_CAUSE_MULTIPLE_SINGLE_BIT_ECC_ERRORS,
                            NVML_PAGE_RETIREMENT_CAUSE_DOUBLE_BIT_ECC_ERROR}) {
     unsigned count = 0;  // With no room for their addresses, NVML only counts the pages.
-    const nvmlReturn_t status = card.call(NVML_FUNCTION(nvmlDeviceGetRetiredPages), card.card, cause, &count, nullptr);
+    const nvmlReturn_t status =
+        card.call(NVML_FUNCTION(nvmlDeviceGetRetiredPages), card.card, cause, &count, nullptr);
     if (status != NVML_SUCCESS && status != NVML_ERROR_INSUFFICIENT_SIZE) return;
     pages += count;
   }
@@ -46,7 +50,8 @@ void read_repairs(const NvmlCard& card, GpuReading& now) {
 std::optional<std::int64_t> nvlinks_up(const NvmlCard& card) {
   std::optional<std::int64_t> up;
   for (unsigned link = 0; link < NVML_NVLINK_MAX_LINKS; ++link) {
-    if (const auto active = card.number<nvmlEnableState_t>(NVML_FUNCTION(nvmlDeviceGetNvLinkState), link)) {
+    if (const auto active =
+            card.number<nvmlEnableState_t>(NVML_FUNCTION(nvmlDeviceGetNvLinkState), link)) {
       up = up.value_or(0) + (*active == NVML_FEATURE_ENABLED ? 1 : 0);
     }
   }
@@ -57,7 +62,8 @@ std::optional<std::int64_t> nvlinks_up(const NvmlCard& card) {
 std::optional<std::int64_t> is_memory_in_use(const NvmlCard& card, bool drives_display) {
   constexpr unsigned long long kSmallestJobBytes = 256 << 20;
   nvmlMemory_v2_t memory{.version = nvmlMemory_v2};
-  if (card.own() == nullptr || card.call(NVML_FUNCTION(nvmlDeviceGetMemoryInfo_v2), card.own(), &memory) != NVML_SUCCESS) {
+  if (card.own() == nullptr ||
+      card.call(NVML_FUNCTION(nvmlDeviceGetMemoryInfo_v2), card.own(), &memory) != NVML_SUCCESS) {
     return std::nullopt;
   }
   return memory.used > (drives_display ? memory.total / 2 : kSmallestJobBytes) ? 1 : 0;
@@ -76,7 +82,9 @@ void count_xids(NvmlCard& card) {
   // A failing card can raise events without end.
   constexpr int kMostEvents = 10'000;
   nvmlEventData_t event{};
-  for (int taken = 0; taken < kMostEvents && card.call(NVML_FUNCTION(nvmlEventSetWait_v2), card.events, &event, 0U) == NVML_SUCCESS; ++taken) {
+  for (int taken = 0; taken < kMostEvents && card.call(NVML_FUNCTION(nvmlEventSetWait_v2),
+                                                       card.events, &event, 0U) == NVML_SUCCESS;
+       ++taken) {
     ++card.xid_counts[counter::kXidEvents];
     ++card.xid_counts[counter::kXidPrefix + std::to_string(event.eventData)];
   }
@@ -85,7 +93,8 @@ void count_xids(NvmlCard& card) {
 std::optional<std::int64_t> is_lost(const NvmlCard& card) {
   if (card.card == nullptr) return std::nullopt;
   unsigned degrees = 0;
-  const nvmlReturn_t status = card.call(NVML_FUNCTION(nvmlDeviceGetTemperature), card.card, NVML_TEMPERATURE_GPU, &degrees);
+  const nvmlReturn_t status =
+      card.call(NVML_FUNCTION(nvmlDeviceGetTemperature), card.card, NVML_TEMPERATURE_GPU, &degrees);
   if (status == NVML_ERROR_GPU_IS_LOST) return 1;
   return status == NVML_SUCCESS ? std::optional{0} : std::nullopt;
 }
@@ -99,11 +108,13 @@ GpuReading Nvml::read_health() const {
   now.counters = card.xid_counts;
   read_ecc(card, now);
   read_repairs(card, now);
-  set_if_known(now.counters, counter::kPcieReplays, card.number(NVML_FUNCTION(nvmlDeviceGetPcieReplayCounter)));
+  set_if_known(now.counters, counter::kPcieReplays,
+               card.number(NVML_FUNCTION(nvmlDeviceGetPcieReplayCounter)));
   Params& states = now.conditions.states;
   set_if_known(states, state::kGpuLost, is_lost(card));
   set_if_known(states, state::kNvlinksUp, nvlinks_up(card));
-  set_if_known(states, state::kMemoryInUse, is_memory_in_use(card, now.conditions.display_active.value_or(true)));
+  set_if_known(states, state::kMemoryInUse,
+               is_memory_in_use(card, now.conditions.display_active.value_or(true)));
   return now;
 }
 
