@@ -175,7 +175,7 @@ def test_a_riser_with_one_lane_fails_unless_the_transfers_disprove_it(check, fol
 
 def test_a_card_with_eight_lanes_is_judged_by_its_own_link(check, folder):
     by_design = current().set_gpu(name="NVIDIA GeForce RTX 4060", pcie_width=8)
-    answer = check(by_design.scale(2, "memcpy"), "pass", folder)
+    answer = check(by_design.set_readings(pcie_width=8).scale(2, "memcpy"), "pass", folder)
     (to_gpu,) = [figure for figure in answer["figures"] if figure["metric"] == "pinned_h2d"]
     assert to_gpu["percent_of_peak"] > 85 and "narrow_link" not in codes(answer["remarks"])
     idles_narrow = current().set_gpu(pcie_width=2).set_readings(pcie_width=8).scale(2, "memcpy")

@@ -5,6 +5,7 @@ import sys
 
 from runs import Run
 
+RECORDED_CLOCK_HZ = 1.98e9
 PROBE = """
 if "--watch" in sys.argv:
     readings = {readings!r}
@@ -48,7 +49,9 @@ class FakePrograms:
         """Takes as long as the samples say, or the run would not be valid."""
         records = [record for record in self.run.block(suite)
                    if record["type"] in ("device", "series", "skip", "fault")]
-        seconds = sum(sum(record.get("samples_ns", [])) for record in records) / 1e9
+        seconds = sum(sum(record.get("samples_ns", [])) / 1e9
+                      + sum(record.get("samples_cycles", [])) / RECORDED_CLOCK_HZ
+                      for record in records)
         self.write(suite, f"{first}\nprint({lines(records)!r}, flush=True)\ntime.sleep({seconds})")
 
     def hang(self, suite):

@@ -81,7 +81,7 @@ def swap_first_points(run):
 
 
 def rename_suite(run):
-    run.one("suite_begin")["suite"] = run.one("plan")["suites"][0] = "tensor"
+    run.one("suite_begin")["suite"] = run.one("plan")["suites"][0] = "made-up"
 
 
 @pytest.mark.parametrize("code, edit", [
