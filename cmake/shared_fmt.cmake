@@ -15,6 +15,8 @@ if(fmt_type STREQUAL SHARED_LIBRARY)
   string(REGEX MATCH "libfmt\\.so\\.[0-9]+" fmt_soname ${fmt_file})
   configure_file(${fmt_file} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${fmt_soname} COPYONLY)
   install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${fmt_soname} DESTINATION lib/warpgauge)
-  set(CMAKE_BUILD_RPATH $ORIGIN)
-  set(CMAKE_INSTALL_RPATH $ORIGIN/../lib/warpgauge $ORIGIN/../../lib/warpgauge)
+  # One path serves before and after installing. CMake would pad a path of the build with empty
+  # entries, and each of those makes a program look for its libraries in the current folder.
+  set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+  set(CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/../lib/warpgauge $ORIGIN/../../lib/warpgauge)
 endif()
