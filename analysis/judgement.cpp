@@ -16,7 +16,8 @@ constexpr double kLeastOtherPercent = 80;
 constexpr double kWholeLinkPercent = 47;
 
 double least_percent_of_peers(const MetricSpec& metric, std::optional<double> chosen_tolerance) {
-  if (!metric.tolerance_percent) return kLeastOtherPercent;
+  if (!metric.tolerance_percent)
+    return std::min(kLeastOtherPercent, 100 / (1 + metric.scatter_percent.value_or(0) / 100));
   const double own = *metric.tolerance_percent;
   if (!chosen_tolerance) return 100 - own;
   return 100 - (own > kGpuTolerancePercent ? std::max(own, *chosen_tolerance) : *chosen_tolerance);

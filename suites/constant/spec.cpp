@@ -19,6 +19,10 @@ constexpr std::size_t kChaseSamples = 9;
 constexpr std::int64_t kL15FootprintBytes = 16 * kKiB;
 /// The next level of cache is at least this much slower, or the data shows no step.
 constexpr double kStep = 1.5;
+/// A cold word comes from L2, whose far half takes nearly twice as long as its near one. Which half
+/// holds the table is not ours to choose. Few words of a trace are cold, but all of a cold add.
+constexpr double kColdTraceScatterPercent = 40;
+constexpr double kColdAddScatterPercent = 100;
 
 Workload workload(const std::optional<Device>&, const Options&) {
   Workload planned;
@@ -159,13 +163,16 @@ MetricSpec per_access(const Trace& trace) {
       trace.timed == Way::immediate ? "Immediate access" : "Indexed access",
       [key](const Evidence& evidence) { return trace_metric(evidence.one(key)); });
   metric.axis = "word";
+  if (trace.prefetch == Way::none) metric.scatter_percent = kColdTraceScatterPercent;
   return metric;
 }
 
 MetricSpec one_add(const std::string& key, std::string summary) {
   MetricSpec metric = in_cycles(key, std::move(summary), "One add", single(key, scaled_by(1)));
-  // The time of a miss depends on which slice of L2 holds the word, so the samples spread widely.
-  if (key == "add_cold_constants") metric.noisy_above_percent.reset();
+  if (key == "add_cold_constants") {
+    metric.noisy_above_percent.reset();
+    metric.scatter_percent = kColdAddScatterPercent;
+  }
   return metric;
 }
 

@@ -60,6 +60,8 @@ MetricSpec timing(const std::string& kind, const std::string& scenario) {
     metric.title = "Small kernel's time, ";
     metric.summary = "The small kernel's time, ";
     metric.family = "Execution time";
+    // The kernel takes under a microsecond, and the GPU's timer counts in steps of 32 ns.
+    metric.scatter_percent = 15;
     metric.bound = at_least(0.25, 0.02, "a kernel that waits for memory");
   }
   metric.title += settings.at(scenario).in_title;

@@ -175,6 +175,8 @@ std::vector<SuiteSpec> revisions() {
        .notes = {"ECC corrects single flipped bits before this test can see them. They show in "
                  "the count of corrected errors instead."},
        .in_check = true,
+       // An H200 that moves memory at its full rate touches its power cap.
+       .reaches_power_limit = true,
        .needs_idle_gpu = true,
        .options = {{.name = "inject",
                     .help = "act out a fault, to see that it is found",

@@ -190,3 +190,13 @@ def test_real_runs_from_a_quiet_and_a_busy_host_pass_against_each_other(tmp_path
     assert len(runs) >= 10
     for path in runs:
         warpgauge("check", path, "--results", tmp_path)
+
+
+def test_a_healthy_h200_draws_no_remark_on_its_gpu(tmp_path):
+    """Its memory test touched the power cap, and its constants lay in the far half of L2."""
+    folder = ROOT / "results/h200-132sm-141gb"
+    for path in folder.glob("2026-12-25-075c43a81176.*"):
+        shutil.copy(path, tmp_path)
+    answer = json.loads(warpgauge("check", folder / "2026-12-25-89bd8441e620.json", "--results",
+                                  tmp_path, "--json").stdout)
+    assert {remark["code"] for remark in answer["remarks"]} <= {"slow_host"}
