@@ -25,13 +25,14 @@ warpgauge_library(site PUBLIC warpgauge_report)
 target_include_directories(warpgauge_site SYSTEM PRIVATE ${WARPGAUGE_MUSTACHE_DIR})
 
 file(GLOB assets CONFIGURE_DEPENDS scripts/*.js styles/* tables/*.json templates/*.html)
+list(APPEND assets ${PROJECT_SOURCE_DIR}/docs/glossary.md)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_custom_command(
   OUTPUT ${embedded}
   COMMAND ${CMAKE_COMMAND} "-DFILES=${assets};${WARPGAUGE_CHART_JS}" -DOUTPUT=${embedded}
           -DCHART_JS=${WARPGAUGE_CHART_JS} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
   DEPENDS ${assets} ${WARPGAUGE_CHART_JS} embed.cmake
-  COMMENT "Embedding the site's templates, styles and scripts"
+  COMMENT "Embedding the site's templates, styles, scripts and glossary"
   VERBATIM)
 set_source_files_properties(${embedded} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 target_sources(warpgauge_site PRIVATE ${embedded})

@@ -1,4 +1,4 @@
-// The templates, styles, scripts and book tables that the build embeds.
+// The templates, styles, scripts, book tables and glossary that the build embeds.
 #pragma once
 
 #include <map>

@@ -3,6 +3,7 @@
 #include "kit/spec/registry.hpp"
 #include "report/table.hpp"
 #include "site/pages.hpp"
+#include "site/views.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
@@ -97,6 +98,13 @@ Table plain_table(const BookTable& table, const std::vector<BookRow>& rows, Numb
   return plain;
 }
 
+/// A metric's direction does not hold for its deviation, or for points in another unit.
+Value direction_view(const BookTable& table, const BookColumn& column) {
+  const MetricSpec& metric = metric_of(table, column);
+  if (column.statistic == "deviation" || unit_of(table, column) != metric.unit) return false;
+  return direction_of(metric);
+}
+
 View row_view(const BookTable& table, const Suite& suite, const BookRow& row) {
   List cells;
   for (std::size_t i = 0; i < row.values.size(); ++i) {
@@ -119,7 +127,9 @@ void write_book_table(const Site& site, const BookTable& table, const std::vecto
   const Suite suite = suite_of(*find_suite(table.suite, table.revision));
   List columns, row_views;
   for (const BookColumn& column : table.columns) {
-    columns.emplace_back(View{{"heading", column.heading}, {"unit", unit_of(table, column)}});
+    columns.emplace_back(View{{"heading", column.heading},
+                              {"unit", unit_of(table, column)},
+                              {"direction", direction_view(table, column)}});
   }
   for (const BookRow& row : rows) row_views.emplace_back(row_view(table, suite, row));
   site.write({.path = stem + "/index.html",

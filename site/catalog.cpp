@@ -1,17 +1,21 @@
 #include "site/catalog.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <tuple>
 
 #include "analysis/labels.hpp"
 #include "hardware/architectures.hpp"
 #include "hardware/identity.hpp"
+#include "hardware/sockets.hpp"
 #include "kit/spec/registry.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge::site {
 namespace {
+
+constexpr std::array kMainAspects{Aspect::memory, Aspect::tensor, Aspect::arithmetic, Aspect::link};
 
 std::vector<Processor> gpus_of(const Record& record) {
   std::map<std::string, int> namesakes, newest_capability;
@@ -117,14 +121,37 @@ bool is_current(const Suite& suite) {
   return suite.spec == find_suite(suite.spec->name);
 }
 
-std::vector<SuiteMetric> headlines_of(const std::vector<Suite>& suites) {
+bool is_main(const MetricSpec& metric) {
+  return std::ranges::count(kMainAspects, metric.aspect) > 0;
+}
+
+std::vector<SuiteMetric> headlines_of(std::span<const Suite> suites) {
   std::vector<SuiteMetric> headlines;
   for (const Suite& suite : suites) {
     for (const MetricSpec& metric : suite.spec->metrics) {
       if (metric.headline && is_current(suite)) headlines.push_back({&suite, &metric});
     }
   }
+  std::ranges::stable_sort(headlines, {}, [](const SuiteMetric& figure) {
+    return std::ranges::find(kMainAspects, figure.metric->aspect);
+  });
   return headlines;
+}
+
+std::optional<std::string> socket_of(const Gpu& gpu) {
+  const auto* const row = std::ranges::find(kSockets, gpu.name, &Socket::driver_name);
+  return row == kSockets.end() ? std::nullopt : std::optional{std::string{row->socket}};
+}
+
+std::string search_terms(const Processor& processor) {
+  std::vector<std::string> terms{processor.label, processor.section};
+  if (processor.kind == Kind::gpu) {
+    const Gpu& gpu = processor.group->fingerprint.gpu.value();
+    terms.insert(terms.end(), {socket_of(gpu).value_or(""), gpu.compute_capability,
+                               std::to_string(nominal_memory_gb(gpu)) + " GB",
+                               std::to_string(gpu.sm_count) + " SMs"});
+  }
+  return joined(terms, ", ");
 }
 
 bool has_figures(const Group& group, const Suite& suite) {

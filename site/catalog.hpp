@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -62,8 +63,17 @@ Catalog catalog_of(const Record& record);
 Suite suite_of(const SuiteSpec& spec);
 bool is_current(const Suite& suite);
 
-/// The figures that stand for a GPU in overviews.
-std::vector<SuiteMetric> headlines_of(const std::vector<Suite>& suites);
+/// Whether the figure is of what most readers come for: memory, tensor cores, arithmetic or link.
+bool is_main(const MetricSpec& metric);
+
+/// The figures that stand for a GPU in overviews: the main ones first, in the order above.
+std::vector<SuiteMetric> headlines_of(std::span<const Suite> suites);
+
+/// "SXM5", for a GPU whose name does not say so.
+std::optional<std::string> socket_of(const Gpu& gpu);
+
+/// All the words by which a search finds the processor.
+std::string search_terms(const Processor& processor);
 
 bool has_figures(const Group& group, const Suite& suite);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "analysis/difference.hpp"
 #include "analysis/labels.hpp"
 #include "schema/json.hpp"
 #include "site/roofline.hpp"
@@ -14,19 +15,14 @@ namespace {
 
 /// JSON in ASCII with no `<`, so that nothing in it can end a script or open a comment.
 std::string script_text(const Json& json) {
-  std::string text;
-  for (const char letter : json.dump(-1, ' ', true, Json::error_handler_t::replace)) {
-    if (letter == '<') {
-      text += "\\u003c";
-    } else {
-      text += letter;
-    }
-  }
+  std::string text = json.dump(-1, ' ', true, Json::error_handler_t::replace);
+  for (std::size_t at = text.find('<'); at != std::string::npos; at = text.find('<', at))
+    text.replace(at, 1, "\\u003c");
   return text;
 }
 
-std::string data_file(const Json& content) {
-  return "document.currentScript.content = " + script_text(content) + ";\n";
+std::string data_file(const std::string& content) {
+  return "document.currentScript.content = " + content + ";\n";
 }
 
 /// The spec's axis, unless a run's own options swept another coordinate in its place.
@@ -40,21 +36,38 @@ std::optional<double> floor_of_points(const MetricSpec& metric, const Group& gro
   return metric.floor->value(machine_of(group.fingerprint));
 }
 
+using Curve = std::map<std::int64_t, Summary>;
+
+/// Runs of different lengths have their points at different seconds. A curve through all of them
+/// would jump between one set of runs and another, so a point must have as many as any later one.
+void keep_shared_points(Curve& curve) {
+  std::int64_t most_runs = 0;
+  for (auto point = curve.end(); point != curve.begin();) {
+    --point;
+    most_runs = std::max(most_runs, point->second.count);
+    if (point->second.count < most_runs) point = curve.erase(point);
+  }
+}
+
+bool has_sweep(const Cell& cell) {
+  return cell.points.size() > 1 && !cell.points.front().at.empty();
+}
+
 Json sweep_of(const MetricSpec& metric, const std::vector<PointSummary>& points,
               const Group& group) {
   const std::string axis = axis_of(metric, points.front().at);
-  std::map<Params, std::map<std::int64_t, double>> by_other_coordinates;
+  std::map<Params, Curve> by_other_coordinates;
   for (const auto& [at, value] : points) {
     Params others = at;
-    if (const auto x = others.extract(axis))
-      by_other_coordinates[others][x.mapped()] = value.median;
+    if (const auto x = others.extract(axis)) by_other_coordinates[others][x.mapped()] = value;
   }
   Json curves = Json::array();
-  for (const auto& [others, line] : by_other_coordinates) {
+  for (auto& [others, curve] : by_other_coordinates) {
+    if (axis == kTimeAxis) keep_shared_points(curve);
     Json xs, ys;
-    for (const auto& [x, y] : line) {
+    for (const auto& [x, y] : curve) {
       xs.push_back(x);
-      ys.push_back(y);
+      ys.push_back(y.median);
     }
     curves.push_back({{"label", point_label(others)}, {"x", std::move(xs)}, {"y", std::move(ys)}});
   }
@@ -99,16 +112,13 @@ std::optional<double> limit_of(const MetricSpec& metric, const Cell& cell, const
 }
 
 Json figure_of(const MetricSpec& metric, const Cell& cell, const Group& group) {
-  Json figure{{"value", cell.value.median},
-              {"text", number_text(cell.value.median)},
-              {"min", cell.value.min},
-              {"max", cell.value.max},
-              {"runs", cell.value.count}};
+  Json figure{
+      {"value", cell.value.median}, {"text", number_text(cell.value.median)},
+      {"min", cell.value.min},      {"max", cell.value.max},
+      {"runs", cell.value.count},   {"noisePercent", side_figure(metric, cell.runs).noise_percent}};
   if (const auto limit = limit_of(metric, cell, group)) figure["limit"] = *limit;
   if (cell.percent_of_peak) figure["percentOfPeak"] = percent_text(*cell.percent_of_peak);
-  if (cell.points.size() > 1 && !cell.points.front().at.empty()) {
-    figure["sweep"] = sweep_of(metric, cell.points, group);
-  }
+  if (has_sweep(cell)) figure["sweep"] = sweep_of(metric, cell.points, group);
   if (!cell.distribution.empty()) figure["quantiles"] = quantiles_of(cell.distribution);
   return figure;
 }
@@ -124,28 +134,50 @@ Json figures_of(std::span<const Suite> suites, const Group& group) {
   return figures;
 }
 
-Json json_of(const Family& family) {
-  Json metrics;
-  for (const MetricSpec* metric : family.metrics) {
-    metrics.push_back({{"key", metric->key},
-                       {"summary", metric->summary},
-                       {"unit", metric->unit},
-                       {"better", name_of(metric->better)},
-                       {"basis", metric->bound.basis},
-                       {"headline", metric->headline}});
+/// Null if none of the groups has the metric.
+Json json_of(const MetricSpec& metric, const std::vector<const Group*>& groups) {
+  bool is_measured = false, has_shape = false;
+  for (const Group* group : groups) {
+    const Cell* const cell = group->find(metric);
+    is_measured = is_measured || cell != nullptr;
+    has_shape = has_shape || (cell != nullptr && (has_sweep(*cell) || !cell->distribution.empty()));
   }
-  return {{"id", family.id},
-          {"title", family.title},
-          {"kind", name_of(family.kind)},
-          {"metrics", std::move(metrics)}};
+  if (!is_measured) return {};
+  return {{"key", metric.key},
+          {"title", metric.title},
+          {"summary", metric.summary},
+          {"unit", metric.unit},
+          {"better", name_of(metric.better)},
+          {"basis", metric.bound.basis},
+          {"headline", metric.headline},
+          {"setByHost", is_set_by_host(metric)},
+          {"hasShape", has_shape}};
 }
 
-Json page_of(std::span<const Suite> suites) {
-  Json page{{"suites", Json::array()}, {"processors", Json::array()}};
+/// The suites, with only the families and metrics that one of the groups has.
+Json page_of(std::span<const Suite> suites, const std::vector<const Group*>& groups) {
+  Json page{{"suites", Json::array()},
+            {"processors", Json::array()},
+            {"rule", {{"severalRuns", kSeveralRuns}, {"plainFactor", kPlainFactor}}}};
   for (const Suite& suite : suites) {
     Json families;
-    for (const Family& family : suite.families) families.push_back(json_of(family));
-    page["suites"].push_back({{"id", suite.id}, {"title", suite.title}, {"families", families}});
+    for (const Family& family : suite.families) {
+      Json metrics;
+      for (const MetricSpec* metric : family.metrics) {
+        if (Json json = json_of(*metric, groups); !json.is_null())
+          metrics.push_back(std::move(json));
+      }
+      if (metrics.empty()) continue;
+      families.push_back({{"id", family.id},
+                          {"title", family.title},
+                          {"kind", name_of(family.kind)},
+                          {"metrics", std::move(metrics)}});
+    }
+    if (families.empty()) continue;
+    page["suites"].push_back({{"id", suite.id},
+                              {"title", suite.title},
+                              {"summary", suite.spec->summary},
+                              {"families", std::move(families)}});
   }
   return page;
 }
@@ -154,20 +186,25 @@ Json page_of(std::span<const Suite> suites) {
 
 std::string choice_data(std::span<const Suite> suites,
                         const std::vector<const Processor*>& processors) {
-  Json page = page_of(suites);
+  std::vector<const Group*> groups(processors.size());
+  std::ranges::transform(processors, groups.begin(), &Processor::group);
+  Json page = page_of(suites, groups);
+  for (const auto& [suite, metric] : headlines_of(suites)) {
+    if (is_main(*metric)) page["main"].push_back({{"suite", suite->id}, {"key", metric->key}});
+  }
   for (const Processor* processor : processors) {
     page["processors"].push_back({{"kind", name_of(processor->kind)},
                                   {"slug", processor->group->key},
                                   {"label", printable(processor->label)},
-                                  {"group", printable(processor->section)}});
+                                  {"group", printable(processor->section)},
+                                  {"terms", printable(search_terms(*processor))}});
   }
   return script_text(page);
 }
 
-std::string own_data(std::span<const Suite> suites, const Group& group,
-                     const std::vector<Fault>& faults) {
-  Json page = page_of(suites);
-  page["figures"] = figures_of(suites, group);
+OwnData own_data(std::span<const Suite> suites, const Group& group,
+                 const std::vector<Fault>& faults) {
+  Json page = page_of(suites, {&group});
   for (const auto& [roof, source, value] : roofs_of(suites, group)) {
     page["roofs"].push_back({{"kind", roof.kind == Roof::Kind::bandwidth ? "bandwidth" : "compute"},
                              {"label", roof.label},
@@ -178,11 +215,9 @@ std::string own_data(std::span<const Suite> suites, const Group& group,
     if (const auto sm = fault.at.find(kSmAxis); sm != fault.at.end())
       page["smFaults"].push_back({{"sm", sm->second}, {"text", printable(fault_text(fault))}});
   }
-  return script_text(page);
-}
-
-std::string processor_script(std::span<const Suite> suites, const Group& group) {
-  return data_file(figures_of(suites, group));
+  // The figures are most of both texts, so they are written once and joined to the page's object.
+  const std::string figures = script_text(figures_of(suites, group));
+  return {"{\"figures\":" + figures + "," + script_text(page).substr(1), data_file(figures)};
 }
 
 std::string metric_script(const MetricSpec& metric, const std::vector<Processor>& processors) {
@@ -192,7 +227,7 @@ std::string metric_script(const MetricSpec& metric, const std::vector<Processor>
     if (const Cell* const cell = group.find(metric))
       figures[group.key] = figure_of(metric, *cell, group);
   }
-  return data_file(figures);
+  return data_file(script_text(figures));
 }
 
 }  // namespace warpgauge::site

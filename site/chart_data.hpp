@@ -13,12 +13,15 @@ namespace warpgauge::site {
 std::string choice_data(std::span<const Suite> suites,
                         const std::vector<const Processor*>& processors);
 
-/// For a page that draws all of one group's figures. `faults` are those of a single run.
-std::string own_data(std::span<const Suite> suites, const Group& group,
-                     const std::vector<Fault>& faults = {});
+/// All of one group's figures.
+struct OwnData {
+  std::string page;    ///< For the page that draws them.
+  std::string script;  ///< The data file that other pages load.
+};
 
-/// The data file with all figures of one group.
-std::string processor_script(std::span<const Suite> suites, const Group& group);
+/// `faults` are those of a single run.
+OwnData own_data(std::span<const Suite> suites, const Group& group,
+                 const std::vector<Fault>& faults = {});
 
 /// The data file with one metric on every processor.
 std::string metric_script(const MetricSpec& metric, const std::vector<Processor>& processors);

@@ -1,3 +1,4 @@
+#include "analysis/difference.hpp"
 #include "site/chart_data.hpp"
 #include "site/pages.hpp"
 #include "site/views.hpp"
@@ -13,7 +14,9 @@ void write_compare_page(const Site& site) {
             .content = "compare",
             .title = "Compare GPUs",
             .description = "Any GPUs on record side by side, figure by figure.",
-            .view = {{"has_two", gpus.size() > 1}, {"matrix", matrix_view(gpus, headlines)}}};
+            .view = {{"has_two", gpus.size() > 1},
+                     {"rule", difference_rule()},
+                     {"matrix", matrix_view(gpus, headlines)}}};
   if (gpus.size() > 1) page.chart_data = choice_data(site.catalog.suites, gpus);
   site.write(std::move(page));
 }

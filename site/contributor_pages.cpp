@@ -45,6 +45,8 @@ std::optional<Value> figure_row(const System& system, const Processor& processor
   const double own = Statistics{std::move(values)}.median(), all = cell->value.median;
   return View{{"suite", figure.suite->title},
               {"key", figure.metric->key},
+              {"name", figure.metric->title},
+              {"direction", direction_of(*figure.metric)},
               {"unit", figure.metric->unit},
               {"own", number_text(own)},
               {"all", number_text(all)},
@@ -53,19 +55,28 @@ std::optional<Value> figure_row(const System& system, const Processor& processor
               {"change", all == 0 ? "–" : change_text(100 * (own - all) / std::abs(all))}};
 }
 
-/// _beside.html: the headline figures, or all others. False if the system has none.
-Value beside_view(const Catalog& catalog, const System& system,
-                  const std::vector<const Processor*>& processors, bool headlines) {
+/// _beside.html. False if the system has none of the figures.
+Value beside_view(const System& system, const std::vector<const Processor*>& processors,
+                  const std::vector<SuiteMetric>& figures) {
   List rows;
-  for (const Suite& suite : catalog.suites) {
-    for (const MetricSpec& metric : suite.spec->metrics) {
-      if (metric.headline != headlines) continue;
-      for (const Processor* processor : processors) {
-        if (auto row = figure_row(system, *processor, {&suite, &metric})) rows.push_back(*row);
-      }
+  for (const SuiteMetric& figure : figures) {
+    for (const Processor* processor : processors) {
+      if (auto row = figure_row(system, *processor, figure)) rows.push_back(std::move(*row));
     }
   }
   return rows.empty() ? Value{false} : View{{"rows", std::move(rows)}};
+}
+
+/// All that `headlines_of` leaves out.
+std::vector<SuiteMetric> other_figures(const std::vector<Suite>& suites) {
+  std::vector<SuiteMetric> figures;
+  for (const Suite& suite : suites) {
+    const bool has_headlines = is_current(suite);
+    for (const MetricSpec& metric : suite.spec->metrics) {
+      if (!metric.headline || !has_headlines) figures.push_back({&suite, &metric});
+    }
+  }
+  return figures;
 }
 
 Value system_view(const Site& site, const System& system) {
@@ -77,8 +88,8 @@ Value system_view(const Site& site, const System& system) {
   }
   const Processor& first = *processors.front();
   const std::span listed{system.data(), std::min(system.size(), kRunsOfSystem)};
-  return View{{"headlines", beside_view(site.catalog, system, processors, true)},
-              {"others", beside_view(site.catalog, system, processors, false)},
+  return View{{"headlines", beside_view(system, processors, headlines_of(site.catalog.suites))},
+              {"others", beside_view(system, processors, other_figures(site.catalog.suites))},
               {"anchor", "runs-" + newest.id},
               {"label", first.label},
               {"folder", folder_of(first)},
@@ -92,12 +103,11 @@ Value system_view(const Site& site, const System& system) {
 View list_row(const Record& record, const Contributor& contributor) {
   std::set<std::string_view> gpus;
   for (const std::size_t run : contributor.runs) gpus.insert(record.runs[run].gpu_key);
-  const std::string& latest = record.runs[contributor.runs.front()].started_at;
   return {{"handle", contributor.handle},
           {"label", contributor.label},
           {"gpus", std::to_string(gpus.size())},
           {"runs", std::to_string(contributor.runs.size())},
-          {"day", latest.substr(0, latest.find('T'))}};
+          {"time", time_of(record.runs[contributor.runs.front()])}};
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
 #include <algorithm>
 
-#include "hardware/architectures.hpp"
-#include "hardware/identity.hpp"
-#include "hardware/limits.hpp"
+#include "analysis/difference.hpp"
+#include "site/hardware_list.hpp"
 #include "site/pages.hpp"
 #include "site/views.hpp"
 #include "support/numbers.hpp"
@@ -10,82 +9,99 @@
 namespace warpgauge::site {
 namespace {
 
-/// A cell of the hardware list, which sorts by `number`. Drivers give 0 for what they do not know.
-Value number_cell(double number, const std::string& text) {
-  return View{{"sort", exact_text(number)}, {"text", number > 0 ? Value{text} : Value{false}}};
+struct Standing {
+  const Processor* gpu = nullptr;
+  SideFigure figure;
+};
+
+/// The GPUs that have the figure, from its lowest value up.
+std::vector<Standing> standings_of(const MetricSpec& metric,
+                                   const std::vector<const Processor*>& gpus) {
+  std::vector<Standing> standings;
+  for (const Processor* gpu : gpus) {
+    if (const Cell* const cell = gpu->group->find(metric))
+      standings.push_back({gpu, side_figure(metric, cell->runs)});
+  }
+  std::ranges::stable_sort(standings, {},
+                           [](const Standing& one) { return one.figure.value.median; });
+  return standings;
 }
 
-Value number_cell(std::int64_t number) {
-  return number_cell(static_cast<double>(number), std::to_string(number));
+/// The GPU that is better than every other, or null. A figure of the host ranks no GPU.
+const Standing* best_of(const MetricSpec& metric, const std::vector<Standing>& standings) {
+  if (standings.size() < 2 || is_set_by_host(metric)) return nullptr;
+  const Standing& first = metric.better == Better::lower ? standings.front() : standings.back();
+  const auto is_behind = [&](const Standing& other) {
+    return &other == &first || change_between(metric, other.figure, first.figure) == Change::better;
+  };
+  return std::ranges::all_of(standings, is_behind) ? &first : nullptr;
 }
 
-Value peak_cell(const std::optional<Limit>& limit) {
-  if (!limit || limit->nominal) return View{{"text", false}};
-  return number_cell(limit->peak, number_text(limit->peak));
+std::string why_none_is_best(const MetricSpec& metric, const std::vector<Standing>& standings) {
+  if (standings.size() == 1) return "Measured only on " + standings.front().gpu->label + ".";
+  if (is_set_by_host(metric)) return "It depends on the host, so no GPU is ranked.";
+  return metric.better == Better::neither ? "" : "No GPU is clearly ahead.";
 }
 
-View hardware_row(const Processor& processor) {
-  const Gpu& gpu = processor.group->fingerprint.gpu.value();
-  const Limits limits = limits_of(gpu);
-  const double l2_mib = static_cast<double>(gpu.l2_bytes) / (1 << 20);
-  return {{"label", processor.label},
-          {"folder", folder_of(processor)},
-          {"generation", processor.section},
-          {"cells",
-           List{number_cell(capability_of(gpu), gpu.compute_capability), number_cell(gpu.sm_count),
-                number_cell(gpu.sm_clock_khz / 1000), number_cell(nominal_memory_gb(gpu)),
-                number_cell(gpu.bus_width_bits), number_cell(l2_mib, number_text(l2_mib)),
-                peak_cell(limits.memory_gbs), peak_cell(limits.fp32_tflops),
-                number_cell(std::ssize(processor.group->runs))}}};
-}
-
-/// The best GPU by the suite's first headline figure.
-Value leader_view(const Suite& suite, const std::vector<const Processor*>& gpus) {
+/// The suite's headline figure: the best GPU's, or else the range of all.
+Value overview_view(const Suite& suite, const std::vector<const Processor*>& gpus) {
   const auto metric = std::ranges::find_if(suite.spec->metrics, &MetricSpec::headline);
   if (metric == suite.spec->metrics.end()) return false;
-  const double sign = metric->better == Better::lower ? -1 : 1;
-  const Processor* leader = nullptr;
-  double best = 0;
-  for (const Processor* gpu : gpus) {
-    const Cell* const cell = gpu->group->find(*metric);
-    if (cell == nullptr || (leader != nullptr && sign * cell->value.median <= sign * best))
-      continue;
-    leader = gpu;
-    best = cell->value.median;
-  }
-  if (leader == nullptr) return false;
-  return View{{"key", metric->key},         {"is_ranked", metric->better != Better::neither},
-              {"value", number_text(best)}, {"unit", metric->unit},
-              {"label", leader->label},     {"href", runs_href(*leader, {&suite, &*metric})}};
+  const std::vector<Standing> standings = standings_of(*metric, gpus);
+  if (standings.empty()) return false;
+  const SuiteMetric figure{&suite, &*metric};
+  const auto text_of = [](const Standing& one) { return number_text(one.figure.value.median); };
+  const auto value_view = [&](const Standing& one) {
+    return View{{"value", text_of(one)}, {"href", runs_href(*one.gpu, figure)}};
+  };
+  const Standing* const best = best_of(*metric, standings);
+  const bool is_range = best == nullptr && text_of(standings.front()) != text_of(standings.back());
+  View view = heading_view(figure);
+  view["from"] = value_view(best ? *best : standings.front());
+  view["to"] = is_range ? Value{value_view(standings.back())} : Value{false};
+  view["remark"] = best ? "Best: " + best->gpu->label : why_none_is_best(*metric, standings);
+  return view;
 }
 
 Value tally_view(std::size_t count, const std::string& noun) {
   return View{{"count", std::to_string(count)}, {"noun", count == 1 ? noun : noun + "s"}};
 }
 
+/// The address as one word of a command that a reader will copy into a shell.
+std::string shell_word(const std::string& url) {
+  if (url.find_first_of("!\"#$&'()*;<>?[\\]^`{|}") == std::string::npos) return url;
+  std::string word = "'";
+  for (const char letter : url) word += letter == '\'' ? "'\\''" : std::string{letter};
+  return word + "'";
+}
+
 }  // namespace
 
 void write_home_page(const Site& site) {
   const std::vector<const Processor*> gpus = site.catalog.all(Kind::gpu);
-  List hardware, suites;
-  for (const Processor* gpu : gpus) hardware.emplace_back(hardware_row(*gpu));
+  List suites;
   for (const Suite& suite : site.catalog.suites) {
     if (!is_current(suite)) continue;
-    suites.emplace_back(View{
-        {"id", suite.id}, {"summary", suite.spec->summary}, {"leader", leader_view(suite, gpus)}});
+    suites.emplace_back(View{{"id", suite.id},
+                             {"suite_summary", suite.spec->summary},
+                             {"overview", overview_view(suite, gpus)}});
   }
   std::size_t figures = 0;
   for (const Processor& one : site.catalog.processors) figures += one.group->cells.size();
   const List tallies{tally_view(gpus.size(), "GPU"), tally_view(site.record.runs.size(), "run"),
                      tally_view(suites.size(), "suite"), tally_view(figures, "figure")};
+  const std::optional<std::string>& server = site.addresses.server;
   site.write({.path = "index.html",
               .content = "home",
               .title = "Measured NVIDIA GPUs",
               .description = "What NVIDIA GPUs really do, with the raw log behind every number.",
               .view = {{"has_gpus", !gpus.empty()},
                        {"tallies", tallies},
-                       {"hardware", hardware},
-                       {"suites", suites}}});
+                       {"hardware", hardware_view(site.catalog)},
+                       {"suites", suites},
+                       {"rule", difference_rule()},
+                       {"server", server ? Value{shell_word(*server)} : Value{false}},
+                       {"join_url", if_any(site.addresses.join)}}});
 }
 
 }  // namespace warpgauge::site

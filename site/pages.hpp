@@ -16,5 +16,6 @@ void write_contributor_list(const Site& site);
 void write_contributor_pages(const Site& site, const Contributor& contributor);
 void write_book_tables(const Site& site, const std::vector<BookTable>& tables);
 void write_downloads(const Site& site);
+void write_glossary_page(const Site& site);
 
 }  // namespace warpgauge::site

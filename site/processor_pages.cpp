@@ -28,10 +28,10 @@ std::vector<Fact> shared_facts(const Record& record, const Processor& processor)
   return shared;
 }
 
-/// Pages of runs in the processor's subfolder `name`, with what each gave for `metrics`.
+/// Pages of runs in the processor's subfolder `name`, with what each gave for `figures`.
 void write_runs(const Site& site, const Processor& processor, const std::string& name,
                 const std::string& heading, const std::vector<std::size_t>& runs,
-                const std::vector<const MetricSpec*>& metrics) {
+                const std::vector<SuiteMetric>& figures) {
   const Page first{.path = folder_of(processor) + name + "/index.html",
                    .content = "runs",
                    .title = heading + " · " + processor.label,
@@ -42,24 +42,24 @@ void write_runs(const Site& site, const Processor& processor, const std::string&
   site.write_paged(
       first, runs.size(), kRunsPerPage, [&](View& view, std::size_t begin, std::size_t end) {
         view["run_table"] = run_table_view(site.record, std::span{runs}.subspan(begin, end - begin),
-                                           *processor.group, metrics);
+                                           *processor.group, figures);
       });
 }
 
 void write_suite_runs(const Site& site, const Processor& processor, const Suite& suite,
                       std::vector<std::size_t> runs) {
   const Group& group = *processor.group;
-  std::vector<const MetricSpec*> metrics;
+  std::vector<SuiteMetric> figures;
   for (const MetricSpec& metric : suite.spec->metrics) {
-    if (group.find(metric) != nullptr) metrics.push_back(&metric);
+    if (group.find(metric) != nullptr) figures.push_back({&suite, &metric});
   }
   std::erase_if(runs, [&](std::size_t run) {
-    return std::ranges::none_of(metrics, [&](const MetricSpec* metric) {
-      return contribution_of(group.cells.at(metric), run);
+    return std::ranges::none_of(figures, [&](const SuiteMetric& figure) {
+      return contribution_of(group.cells.at(figure.metric), run);
     });
   });
   if (!runs.empty())
-    write_runs(site, processor, suite.id, "The runs of " + suite.title, runs, metrics);
+    write_runs(site, processor, suite.id, "Runs of the suite " + suite.title, runs, figures);
 }
 
 }  // namespace
@@ -78,13 +78,14 @@ void write_processor_pages(const Site& site, const Processor& processor) {
   view["facts"] = facts_view(shared_facts(site.record, processor));
   view["run_table"] = run_table_view(site.record, newest, group);
   view["has_more"] = newest.size() < runs.size();
+  OwnData data = own_data(suites, group);
   site.write({.path = folder_of(processor) + "index.html",
               .content = "processor",
               .title = processor.label,
               .description = "Every figure measured on " + processor.label + ", and its runs.",
               .view = std::move(view),
-              .chart_data = own_data(suites, group)});
-  site.staging.write(folder_of(processor) + "figures.js", processor_script(suites, group));
+              .chart_data = std::move(data.page)});
+  site.staging.write(folder_of(processor) + "figures.js", data.script);
 
   if (newest.size() < runs.size()) write_runs(site, processor, "runs", "All runs", runs, {});
   for (const Suite& suite : suites) write_suite_runs(site, processor, suite, runs);

@@ -13,12 +13,38 @@ namespace {
 
 namespace mustache = kainjow::mustache;
 
-std::string template_text(const std::string& name) {
-  return std::string{assets().at("templates/" + name + ".html")};
+/// The template with each `{{>name}}` replaced by that template, and `{{>content}}` by `content`.
+/// The library would parse a partial anew wherever it is used, even in each row of a table.
+std::string template_text(const std::string& name, const std::string& content) {
+  constexpr std::string_view kOpen = "{{>", kClose = "}}";
+  std::string text{trimmed(assets().at("templates/" + name + ".html"))};
+  for (std::size_t at = text.find(kOpen); at != std::string::npos; at = text.find(kOpen, at)) {
+    const std::size_t begin = at + kOpen.size(), end = text.find(kClose, begin);
+    const std::string partial = text.substr(begin, end - begin);
+    text.replace(at, end + kClose.size() - at,
+                 template_text(partial == "content" ? content : partial, content));
+  }
+  return text;
 }
 
-mustache::data partial(const std::string& name) {
-  return mustache::partial{[name] { return template_text(name); }};
+/// Most texts are numbers and plain words, which need no escaping.
+std::string escaped(const std::string& text) {
+  const auto is_plain = [](char letter) {
+    return letter >= ' ' && letter <= '~' && letter != '&' && letter != '<' && letter != '>' &&
+           letter != '"' && letter != '\'';
+  };
+  return std::ranges::all_of(text, is_plain) ? text : mustache::html_escape(printable(text));
+}
+
+/// Parsed once in each thread, as a parsed template is not safe to share.
+mustache::mustache& layout_around(const std::string& content) {
+  thread_local std::map<std::string, mustache::mustache> layouts;
+  auto found = layouts.find(content);
+  if (found == layouts.end()) {
+    found = layouts.try_emplace(content, template_text("layout", content) + '\n').first;
+    found->second.set_custom_escape(escaped);
+  }
+  return found->second;
 }
 
 mustache::data data_of(const Value& value);
@@ -68,9 +94,10 @@ View navigation_view(const Page& page, const Catalog& catalog) {
   }
   return {
       {"suite_links", suites},
-      {"links", List{link_view(page, "", "Hardware"), link_view(page, "compare/", "Compare"),
-                     link_view(page, "by/", "Contributors"), link_view(page, "tables/", "Tables"),
-                     link_view(page, "downloads/", "Downloads")}}};
+      {"links",
+       List{link_view(page, "", "Hardware"), link_view(page, "compare/", "Compare"),
+            link_view(page, "by/", "Contributors"), link_view(page, "tables/", "Tables"),
+            link_view(page, "downloads/", "Downloads"), link_view(page, "glossary/", "Glossary")}}};
 }
 
 View embedded_view() {
@@ -104,34 +131,27 @@ Value if_any(const std::optional<std::string>& text) {
   return text && !text->empty() ? Value{*text} : Value{false};
 }
 
-std::string render(Page page, const Catalog* catalog) {
+std::string render(Page page, const Site* site) {
   View& view = page.view;
   view["page_title"] = page.title;
   view["page_description"] = page.description;
   view["root"] = root_of(page.path);
   view["version"] = this_build().version;
   view["chart_data"] = if_any(page.chart_data);
-  view["navigation"] = catalog ? Value{navigation_view(page, *catalog)} : Value{false};
-  view["embedded"] = catalog ? Value{false} : Value{embedded_view()};
-  mustache::data frame = data_of(view);
-  frame["content"] = partial(page.content);
-  for (const char* name :
-       {"_beside", "_figures", "_matrix", "_pages", "_picker", "_roofline", "_run_table"}) {
-    frame[name] = partial(name);
-  }
+  view["navigation"] = site ? Value{navigation_view(page, site->catalog)} : Value{false};
+  view["project_url"] = site ? if_any(site->addresses.project) : Value{false};
+  view["embedded"] = site ? Value{false} : Value{embedded_view()};
 
-  mustache::mustache layout{template_text("layout")};
-  layout.set_custom_escape(
-      [](const std::string& text) { return mustache::html_escape(printable(text)); });
+  mustache::mustache& layout = layout_around(page.content);
   std::string html;
-  layout.render(frame, [&html](const std::string& piece) { html += piece; });
+  layout.render(data_of(view), [&html](const std::string& piece) { html += piece; });
   if (!layout.is_valid()) throw std::logic_error{page.content + ": " + layout.error_message()};
   return html;
 }
 
 void Site::write(Page page) const {
   const std::string path = page.path;
-  staging.write(path, render(std::move(page), &catalog));
+  staging.write(path, render(std::move(page), this));
 }
 
 void Site::write_paged(const Page& first, std::size_t count, std::size_t per_page,

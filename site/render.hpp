@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "site/catalog.hpp"
+#include "site/site.hpp"
 #include "site/staging_folder.hpp"
 
 namespace warpgauge::site {
@@ -43,13 +44,11 @@ struct Page {
   std::optional<std::string> chart_data;
 };
 
-/// The page in the site's frame. Without a catalog it stands alone, with its styles and scripts.
-std::string render(Page page, const Catalog* catalog);
-
 /// What is being built.
 struct Site {
   const Record& record;
   const Catalog& catalog;
+  const Addresses& addresses;
   const StagingFolder& staging;
 
   void write(Page page) const;
@@ -60,5 +59,8 @@ struct Site {
       const Page& first, std::size_t count, std::size_t per_page,
       const std::function<void(View&, std::size_t begin, std::size_t end)>& fill) const;
 };
+
+/// The page in the site's frame. Without a site it stands alone, with its styles and scripts.
+std::string render(Page page, const Site* site);
 
 }  // namespace warpgauge::site

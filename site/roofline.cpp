@@ -51,6 +51,7 @@ Value roofline_view(std::span<const Suite> suites, const Group& group) {
     rows.emplace_back(View{{"label", measured.roof.label},
                            {"suite", measured.source.suite->id},
                            {"key", measured.source.metric->key},
+                           {"name", measured.source.metric->title},
                            {"value", number_text(measured.value)},
                            {"unit", measured.source.metric->unit},
                            {"ridge", ridge_view(measured, roofs.front())}});

@@ -83,7 +83,7 @@ std::string run_page(const Results& results, const Document& opening, std::strin
                  .title = results.gpu ? gpu_label(*results.gpu) : cpu_label(results.host),
                  .description = "The figures of run " + results.id + ".",
                  .view = std::move(view),
-                 .chart_data = own_data(suites, group, faults)},
+                 .chart_data = own_data(suites, group, faults).page},
                 nullptr);
 }
 

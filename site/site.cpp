@@ -63,10 +63,13 @@ void publish_run(const Site& site, const RunEntry& run) {
 /// All that has to be written, in any order. The longest jobs come first, so no CPU idles at the
 /// end.
 std::vector<std::function<void()>> jobs_of(const Site& site, const std::vector<BookTable>& tables) {
-  std::vector<std::function<void()>> jobs{
-      [&] { write_downloads(site); },        [&] { write_book_tables(site, tables); },
-      [&] { write_home_page(site); },        [&] { write_compare_page(site); },
-      [&] { write_contributor_list(site); }, [&] { write_assets(site); }};
+  std::vector<std::function<void()>> jobs{[&] { write_downloads(site); },
+                                          [&] { write_book_tables(site, tables); },
+                                          [&] { write_home_page(site); },
+                                          [&] { write_compare_page(site); },
+                                          [&] { write_contributor_list(site); },
+                                          [&] { write_glossary_page(site); },
+                                          [&] { write_assets(site); }};
   const auto for_each = [&](const auto& items, auto write) {
     for (const auto& item : items) jobs.emplace_back([&site, &item, write] { write(site, item); });
   };
@@ -79,7 +82,7 @@ std::vector<std::function<void()>> jobs_of(const Site& site, const std::vector<B
 
 }  // namespace
 
-Built build_site(const Folders& folders) {
+Built build_site(const Folders& folders, const Addresses& addresses) {
   require_apart(folders);
   const std::vector<BookTable> tables = read_book_tables(folders.tables);
   const Record record = load_record(folders.results);
@@ -87,7 +90,7 @@ Built build_site(const Folders& folders) {
   const Catalog catalog = catalog_of(record);
 
   StagingFolder staging{folders.out};
-  const Site site{record, catalog, staging};
+  const Site site{record, catalog, addresses, staging};
   const std::vector<std::function<void()>> jobs = jobs_of(site, tables);
   parallel_for(jobs.size(), [&jobs](std::size_t index) { jobs[index](); });
   return {.runs = record.runs.size(),

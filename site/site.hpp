@@ -18,6 +18,13 @@ struct Folders {
   std::filesystem::path out;
 };
 
+/// Where a reader goes to contribute. The pages link to these as they are.
+struct Addresses {
+  std::optional<std::string> project;  ///< The program and its manual.
+  std::optional<std::string> server;   ///< What `submit` sends runs to.
+  std::optional<std::string> join;     ///< How to become a member.
+};
+
 struct Built {
   std::size_t runs = 0, gpus = 0;
   /// Runs that repeat another's measurements or are unfit for the record.
@@ -28,7 +35,7 @@ struct Built {
 
 /// Replaces `benchmarks/` in the output folder, in one step. Throws Error and changes nothing if an
 /// input is damaged.
-Built build_site(const Folders& folders);
+Built build_site(const Folders& folders, const Addresses& addresses);
 
 /// One run as a page that needs no other file. `opening` stands above the figures, in a box that
 /// has the CSS class `tone`.

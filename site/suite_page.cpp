@@ -29,7 +29,14 @@ View family_view(const Suite& suite, const Family& family,
   List definitions;
   for (const MetricSpec* metric : family.metrics) {
     figures.push_back({&suite, metric});
-    definitions.emplace_back(heading_view(*metric));
+    View definition = heading_view(figures.back());
+    const auto has_peak = [metric](const Processor* one) {
+      const Cell* const cell = one->group->find(*metric);
+      return cell != nullptr && cell->peak;
+    };
+    definition["basis"] =
+        std::ranges::any_of(processors, has_peak) ? Value{metric->bound.basis} : Value{false};
+    definitions.emplace_back(std::move(definition));
   }
   // A wide table scrolls, and the headline should not be what is out of sight.
   std::stable_partition(figures.begin(), figures.end(),
@@ -66,7 +73,7 @@ void write_suite_page(const Site& site, const Suite& suite) {
             .content = "suite",
             .title = suite.title,
             .description = spec.summary,
-            .view = {{"name", spec.name},
+            .view = {{"suite_name", spec.name},
                      {"group", spec.group},
                      {"lesson", spec.lesson},
                      {"notes", List(spec.notes.begin(), spec.notes.end())},

@@ -29,15 +29,24 @@ View matrix_row(const Processor& processor, const std::vector<SuiteMetric>& figu
   return {{"label", processor.label}, {"folder", folder_of(processor)}, {"cells", cells}};
 }
 
-/// "mean 13.10, p95 20.00, p99 24.00".
-std::string tail_text(const Cell& cell) {
+/// "Samples: mean 13.10, p95 20.00, p99 24.00, max 31.00 µs". Over several runs this `max` is no
+/// run's highest sample, so the text says what it is.
+std::string tail_text(const MetricSpec& metric, const Cell& cell) {
   std::vector<std::string> parts;
   for (const std::string name : {"mean", "p95", "p99", "max"}) {
     const auto found = std::ranges::find(cell.distribution, name, &StatisticSummary::name);
     if (found != cell.distribution.end())
       parts.push_back(name + " " + number_text(found->value.median));
   }
-  return joined(parts, ", ");
+  if (parts.empty()) return "";
+  return (cell.value.count > 1 ? "Samples, each as a median over the runs: " : "Samples: ") +
+         joined(parts, ", ") + " " + metric.unit;
+}
+
+bool all_share(const Family& family, auto field) {
+  return std::ranges::all_of(family.metrics, [&](const MetricSpec* metric) {
+    return metric->*field == family.metrics.front()->*field;
+  });
 }
 
 Value peak_view(const MetricSpec& metric, const Cell& cell) {
@@ -52,10 +61,12 @@ View figure_view(const SuiteMetric& figure, const Cell& cell, const Processor* p
   const std::optional<double> spread = cell.runs.front().spread_percent;
   return {{"suite", figure.suite->id},
           {"key", metric.key},
+          {"name", metric.title},
+          {"direction", direction_of(metric)},
           {"summary", metric.summary},
           {"unit", metric.unit},
           {"value", number_text(cell.value.median)},
-          {"tail", if_any(tail_text(cell))},
+          {"tail", if_any(tail_text(metric, cell))},
           {"peak", peak_view(metric, cell)},
           {"href", processor ? Value{runs_href(*processor, figure)} : Value{false}},
           {"runs", count_text(cell.value.count, "run")},
@@ -71,7 +82,10 @@ List family_views(const Suite& suite, const Group& group, const Processor* proce
     for (const MetricSpec* metric : family.metrics) {
       const Cell* const cell = group.find(*metric);
       if (cell == nullptr) continue;
-      rows.emplace_back(figure_view({&suite, metric}, *cell, processor));
+      View row = figure_view({&suite, metric}, *cell, processor);
+      // The table's heading gives a direction that all its rows share.
+      if (all_share(family, &MetricSpec::better)) row["direction"] = false;
+      rows.emplace_back(std::move(row));
       has_peak = has_peak || cell->peak;
     }
     if (rows.empty()) continue;
@@ -84,6 +98,25 @@ List family_views(const Suite& suite, const Group& group, const Processor* proce
   return families;
 }
 
+/// The group's headlines. Where it has none for a main aspect, the first figure that a verdict
+/// shows for that aspect stands in: a run of `check` measures the link with a quicker suite.
+std::vector<SuiteMetric> tiles_of(const std::vector<Suite>& suites, const Group& group) {
+  std::vector<SuiteMetric> tiles = headlines_of(suites);
+  std::erase_if(tiles, [&](const SuiteMetric& tile) { return !group.find(*tile.metric); });
+  for (const Suite& suite : suites) {
+    for (const MetricSpec& metric : suite.spec->metrics) {
+      const auto is_alike = [&](const SuiteMetric& tile) {
+        return tile.metric->aspect == metric.aspect;
+      };
+      if (metric.verdict_title && is_main(metric) && is_current(suite) && group.find(metric) &&
+          std::ranges::none_of(tiles, is_alike)) {
+        tiles.push_back({&suite, &metric});
+      }
+    }
+  }
+  return tiles;
+}
+
 Value run_value(const Cell& cell, std::size_t run) {
   const Contribution* const given = contribution_of(cell, run);
   return given ? Value{number_text(given->value)} : Value{false};
@@ -92,7 +125,7 @@ Value run_value(const Cell& cell, std::size_t run) {
 View run_view(const RunEntry& run, List values) {
   return {{"id", run.id},
           {"values", std::move(values)},
-          {"day", run.started_at.substr(0, run.started_at.find('T'))},
+          {"time", time_of(run)},
           {"stem", stem_of(run)},
           {"credit", if_any(credit_label(run.credit))},
           {"handle", if_any(handle_of(run.credit))},
@@ -104,28 +137,27 @@ View run_view(const RunEntry& run, List values) {
 
 }  // namespace
 
-View heading_view(const MetricSpec& metric) {
-  // A long key may break after each underscore.
-  List words;
-  for (const std::string& word : split(metric.key, '_')) {
-    words.emplace_back(View{{"word", word}, {"inner", !words.empty()}});
-  }
-  return {
-      {"key", metric.key}, {"words", words}, {"unit", metric.unit}, {"summary", metric.summary}};
+const char* direction_of(const MetricSpec& metric) {
+  if (metric.better == Better::neither) return "Neither higher nor lower is better";
+  return metric.better == Better::higher ? "Higher is better" : "Lower is better";
+}
+
+std::string time_of(const RunEntry& run) {
+  return run.started_at.substr(0, 10) + " " + run.started_at.substr(11, 8) + " UTC";
+}
+
+View heading_view(const SuiteMetric& figure) {
+  const MetricSpec& metric = *figure.metric;
+  return {{"suite", figure.suite->id},         {"key", metric.key},   {"name", metric.title},
+          {"direction", direction_of(metric)}, {"unit", metric.unit}, {"summary", metric.summary}};
 }
 
 std::string reading_of(const Family& family) {
   const MetricSpec& first = *family.metrics.front();
-  const auto all_share = [&](auto field) {
-    return std::ranges::all_of(
-        family.metrics, [&](const MetricSpec* metric) { return metric->*field == first.*field; });
-  };
   std::vector<std::string> sentences;
-  if (all_share(&MetricSpec::better) && first.better != Better::neither) {
-    sentences.emplace_back(first.better == Better::higher ? "Higher is better."
-                                                          : "Lower is better.");
-  }
-  if (all_share(&MetricSpec::subject) && first.subject != Subject::gpu) {
+  if (all_share(family, &MetricSpec::better))
+    sentences.push_back(std::string{direction_of(first)} + ".");
+  if (all_share(family, &MetricSpec::subject) && first.subject != Subject::gpu) {
     sentences.emplace_back(first.subject == Subject::cpu ? "Measured on the CPU alone."
                            : first.subject == Subject::link
                                ? "Depends on the link to the host."
@@ -173,12 +205,7 @@ Value matrix_view(const std::vector<const Processor*>& processors,
   if (sections.empty()) return false;
 
   List columns;
-  for (const SuiteMetric& figure : figures) {
-    View heading = heading_view(*figure.metric);
-    const bool is_mixed = figures.front().suite != figures.back().suite;
-    heading["suite"] = is_mixed ? Value{figure.suite->title} : Value{false};
-    columns.emplace_back(heading);
-  }
+  for (const SuiteMetric& figure : figures) columns.emplace_back(heading_view(figure));
   return View{{"kind", processors.front()->kind == Kind::gpu ? "GPU" : "CPU"},
               {"span", std::to_string(figures.size() + 1)},
               {"columns", columns},
@@ -187,10 +214,10 @@ Value matrix_view(const std::vector<const Processor*>& processors,
 
 View figures_view(const std::vector<Suite>& suites, const Group& group,
                   const Processor* processor) {
-  List headlines, sections;
-  for (const SuiteMetric& figure : headlines_of(suites)) {
-    const Cell* const cell = group.find(*figure.metric);
-    if (cell != nullptr) headlines.emplace_back(figure_view(figure, *cell, processor));
+  List main_tiles, other_tiles, sections;
+  for (const SuiteMetric& figure : tiles_of(suites, group)) {
+    (is_main(*figure.metric) ? main_tiles : other_tiles)
+        .emplace_back(figure_view(figure, *group.find(*figure.metric), processor));
   }
   for (const Suite& suite : suites) {
     if (!has_figures(group, suite)) continue;
@@ -200,27 +227,28 @@ View figures_view(const std::vector<Suite>& suites, const Group& group,
                                {"notes", List(suite.spec->notes.begin(), suite.spec->notes.end())},
                                {"families", family_views(suite, group, processor)}});
   }
-  return {{"headlines", headlines},
+  return {{"main_tiles", main_tiles},
+          {"other_tiles", other_tiles},
           {"roofline", roofline_view(suites, group)},
           {"suites", sections},
           {"on_record", processor != nullptr}};
 }
 
 View run_table_view(const Record& record, std::span<const std::size_t> runs, const Group& group,
-                    const std::vector<const MetricSpec*>& metrics) {
+                    const std::vector<SuiteMetric>& figures) {
   List columns, rows;
-  for (const MetricSpec* metric : metrics) {
-    View heading = heading_view(*metric);
-    heading["median"] = number_text(group.cells.at(metric).value.median);
+  for (const SuiteMetric& figure : figures) {
+    View heading = heading_view(figure);
+    heading["median"] = number_text(group.cells.at(figure.metric).value.median);
     columns.emplace_back(heading);
   }
   for (const std::size_t run : runs) {
     List values;
-    for (const MetricSpec* metric : metrics)
-      values.push_back(run_value(group.cells.at(metric), run));
+    for (const SuiteMetric& figure : figures)
+      values.push_back(run_value(group.cells.at(figure.metric), run));
     rows.emplace_back(run_view(record.runs[run], std::move(values)));
   }
-  return {{"columns", columns}, {"has_columns", !metrics.empty()}, {"rows", rows}};
+  return {{"columns", columns}, {"has_columns", !figures.empty()}, {"rows", rows}};
 }
 
 }  // namespace warpgauge::site

@@ -8,8 +8,14 @@
 
 namespace warpgauge::site {
 
-/// The heading of a metric's column.
-View heading_view(const MetricSpec& metric);
+/// "Higher is better", or the like.
+const char* direction_of(const MetricSpec& metric);
+
+/// "2026-01-31 12:00:00 UTC".
+std::string time_of(const RunEntry& run);
+
+/// _heading.html: what names a metric, at the head of a column or anywhere else.
+View heading_view(const SuiteMetric& figure);
 
 /// "Higher is better.", and what other than the GPU the figures depend on.
 std::string reading_of(const Family& family);
@@ -28,8 +34,8 @@ Value matrix_view(const std::vector<const Processor*>& processors,
 /// each figure shows its spread in place of the runs behind it.
 View figures_view(const std::vector<Suite>& suites, const Group& group, const Processor* processor);
 
-/// _run_table.html: the runs, with what each gave for `metrics` of `group`.
+/// _run_table.html: the runs, with what each gave for `figures` of `group`.
 View run_table_view(const Record& record, std::span<const std::size_t> runs, const Group& group,
-                    const std::vector<const MetricSpec*>& metrics = {});
+                    const std::vector<SuiteMetric>& figures = {});
 
 }  // namespace warpgauge::site

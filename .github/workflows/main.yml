@@ -1,5 +1,6 @@
 # Tests every change. On main, it also publishes the site, so an approved run appears once its
-# commit is pushed. Set the repository's Pages source to "GitHub Actions".
+# commit is pushed. Set the repository's Pages source to "GitHub Actions". The repository variables
+# WARPGAUGE_SERVER_URL and WARPGAUGE_JOIN_URL tell the site's readers where to submit and to join.
 name: Test and publish
 
 on:
@@ -32,7 +33,13 @@ jobs:
       - name: Validate the published runs
         run: build/bin/warpgauge validate results
       - name: Build the site
-        run: build/bin/warpgauge site --results results --out build/public
+        env:
+          PROJECT_URL: ${{ github.server_url }}/${{ github.repository }}
+          SERVER_URL: ${{ vars.WARPGAUGE_SERVER_URL }}
+          JOIN_URL: ${{ vars.WARPGAUGE_JOIN_URL }}
+        run: >-
+          build/bin/warpgauge site --results results --out build/public
+          --project-url "$PROJECT_URL" --server-url "$SERVER_URL" --join-url "$JOIN_URL"
       - uses: actions/upload-pages-artifact@v3
         with:
           path: build/public

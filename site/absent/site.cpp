@@ -10,7 +10,7 @@ constexpr const char* kAbsent =
     "this warpgauge was built without HTML output. Install libkainjow-mustache-dev and "
     "libjs-chart.js in version 3, and build again with -DWARPGAUGE_SITE=ON";
 
-Built build_site(const Folders&) {
+Built build_site(const Folders&, const Addresses&) {
   throw Error{kAbsent};
 }
 

@@ -26,10 +26,11 @@ function barAnnotations(entries) {
     id: "annotations",
     afterDatasetsDraw({ ctx, chartArea, scales }) {
       ctx.save();
-      entries.forEach(({ label, figure }, index) => {
+      entries.forEach(({ label, metric, figure }, index) => {
         const middle = scales.y.getPixelForValue(index);
         const baseline = middle - BAR_PX;
-        const value = figure.percentOfPeak ? `${figure.text} · ${figure.percentOfPeak}` : figure.text;
+        const text = metric.unit === "bytes" ? bytesText(figure.value) : figure.text;
+        const value = figure.percentOfPeak ? `${text} · ${figure.percentOfPeak}` : text;
         ctx.fillStyle = colour("text");
         ctx.font = `600 12.5px ${Chart.defaults.font.family}`;
         const valuePx = ctx.measureText(value).width;
@@ -52,7 +53,7 @@ function barTooltip({ metric, figure }) {
   if (figure.runs > 1) {
     lines.push(`${figure.runs} runs, ${numberText(figure.min)} to ${numberText(figure.max)}`);
   }
-  if (figure.limit) lines.push(`Limit: ${numberText(figure.limit)}`);
+  if (figure.limit) lines.push(`Limit: ${numberText(figure.limit)} ${metric.unit}`);
   return lines;
 }
 
@@ -62,20 +63,21 @@ function barTooltip({ metric, figure }) {
  * @param {Entry[]} entries Of one unit.
  */
 function drawBars(parent, title, entries) {
-  const { unit, better } = entries[0].metric;
+  const { unit } = entries[0].metric;
   const values = entries.map(({ figure }) => figure.value);
   const limited = entries.filter((entry) => limitFits(entry, Math.max(...values)));
   const bases = [...new Set(limited.map(({ metric }) => metric.basis))];
   const canvas = chartFrame(parent, "bars", title, [
-    better === "neither" ? "" : `${better === "higher" ? "Higher" : "Lower"} is better.`,
+    sharedDirection(entries, unit),
     bases.length === 1 ? `The track ends at the limit: ${bases[0]}.` : "",
     bases.length > 1 ? "Each track ends at the limit of its figure." : "",
+    entries.some(({ figure }) => figure.percentOfPeak) ? "A percent is of the peak." : "",
     entries.some(({ figure }) => figure.min < figure.max) ? "Whiskers span the runs." : "",
   ]);
   canvas.parentElement?.style.setProperty("height", `${entries.length * BAR_PITCH_PX + BAR_AXIS_PX}px`);
   const shape = { barThickness: BAR_PX, borderRadius: 2, grouped: false };
   const limits = entries.map((entry) => (limited.includes(entry) ? entry.figure.limit : null));
-  const scale = valueScale(unit, false);
+  const scale = valueScale(axisTitle(unit), false);
   new Chart(canvas, {
     type: "bar",
     data: {
@@ -107,7 +109,7 @@ function drawBars(parent, title, entries) {
     },
     plugins: [barAnnotations(entries)],
   });
-  addNumbers(canvas, ["", unit, "Runs", "Limit"], entries.map(({ label, figure, href }) => [
+  addNumbers(canvas, ["", unit, "Runs", `Limit (${unit})`], entries.map(({ label, figure, href }) => [
     href ? element("a", { href }, label) : label,
     figure.text,
     String(figure.runs),

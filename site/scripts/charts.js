@@ -9,6 +9,22 @@ function limitFits({ figure }, highest) {
   return figure.limit !== undefined && figure.limit <= 10 * highest;
 }
 
+/** @param {Metric} metric */
+function directionText({ better }) {
+  return { higher: "Higher is better.", lower: "Lower is better.", neither: "Neither higher nor lower is better." }[better];
+}
+
+/**
+ * Nothing if the entries differ in direction, or if `unit` is not that of their values.
+ * @param {Entry[]} entries
+ * @param {string} unit
+ */
+function sharedDirection(entries, unit) {
+  const [{ metric }] = entries;
+  const isShared = entries.every((entry) => entry.metric.better === metric.better);
+  return isShared && unit === metric.unit ? directionText(metric) : "";
+}
+
 /**
  * @param {string} title
  * @param {string[]} remarks
@@ -53,13 +69,12 @@ function clearCharts(parent) {
 
 /**
  * Several sweeps over two coordinates are too many lines for one chart. It then shows one value
- * of the second coordinate at a time.
+ * of the second coordinate at a time, which the address holds.
  * @param {HTMLElement} parent
  * @param {string} title
  * @param {SweptEntry[]} entries
- * @param {Slice} slice
  */
-function drawSweeps(parent, title, entries, slice) {
+function drawSweeps(parent, title, entries) {
   const curves = entries.flatMap(({ sweep }) => sweep.curves);
   const labels = [...new Set(curves.map((curve) => curve.label).filter(Boolean))];
   if (entries.length === 1 || labels.length < 2 || curves.length <= SERIES_COLOURS) return drawSweep(parent, title, entries);
@@ -68,7 +83,8 @@ function drawSweeps(parent, title, entries, slice) {
   const idOf = (/** @type {string} */ label) => label.replace(/\W+/g, "-");
   const menu = element("select", { "aria-label": `Curves of ${title}` },
     ...labels.map((label) => new Option(label, idOf(label))));
-  menu.selectedIndex = labels.map(idOf).indexOf(slice.chosen ?? "");
+  const ids = labels.map(idOf);
+  menu.selectedIndex = ids.findIndex((id) => listInAddress("curves").includes(id));
   if (menu.selectedIndex < 0) menu.selectedIndex = labels.length - 1;
   const draw = () => {
     const isShown = (/** @type {Curve} */ { label }) => !label || idOf(label) === menu.value;
@@ -80,7 +96,7 @@ function drawSweeps(parent, title, entries, slice) {
   menu.onchange = () => {
     draw();
     menu.focus();
-    slice.remember?.(menu.value);
+    remember({ curves: [...listInAddress("curves").filter((id) => !ids.includes(id)), menu.value].join() });
   };
   draw();
 }
@@ -90,40 +106,36 @@ function drawSweeps(parent, title, entries, slice) {
  * @param {HTMLElement} parent
  * @param {string} title
  * @param {Entry[]} entries
- * @param {Slice} slice
  */
-function drawShapes(parent, title, entries, slice = {}) {
+function drawShapes(parent, title, entries) {
   const swept = entries.flatMap((entry) => (entry.figure.sweep ? [{ ...entry, sweep: entry.figure.sweep }] : []));
   for (const alike of groupedBy(swept, ({ sweep }) => `${sweep.axis} ${sweep.unit}`).values()) {
-    if (alike[0].sweep.over === "sms") drawSmMaps(parent, title, alike);
-    else drawSweeps(parent, title, alike, slice);
+    if (alike[0].sweep.over === "sms") drawSmMaps(parent, alike);
+    else drawSweeps(parent, title, alike);
   }
   drawDistribution(parent, title, entries);
 }
 
 /**
- * Bars come first, except before a curve over time, which says more than its one value.
+ * A curve says more than its one value, so the bars come after it.
  * @param {HTMLElement} parent
  * @param {string} title
  * @param {Entry[]} entries At least one.
- * @param {Slice} slice
  */
-function drawBarsAndShapes(parent, title, entries, slice = {}) {
-  const isOverTime = entries.some(({ figure }) => figure.sweep?.over === "time");
-  if (!isOverTime) drawBars(parent, title, entries);
-  drawShapes(parent, title, entries, slice);
-  if (isOverTime) drawBars(parent, title, entries);
+function drawShapesAndBars(parent, title, entries) {
+  drawShapes(parent, title, entries);
+  drawBars(parent, title, entries);
 }
 
 /**
  * The metrics of a family that one processor has.
  * @param {Family} family
- * @param {Record<string, Figure> | undefined} figures
+ * @param {Record<string, Figure>} figures
  * @returns {Entry[]}
  */
-function familyEntries(family, figures) {
-  return family.metrics.flatMap((metric) => (
-    figures?.[metric.key] ? [{ label: metric.key, metric, figure: figures[metric.key] }] : []));
+function familyEntries(family, figures = {}) {
+  return family.metrics.filter(({ key }) => figures[key]).map(
+    (metric, style) => ({ label: metric.title, metric, figure: figures[metric.key], style }));
 }
 
 /**

@@ -1,4 +1,4 @@
-// The data of a page, and the selection that its address holds.
+// The data of a page, and the files that it loads.
 
 function pageData() {
   const source = part(document, "#page-data", HTMLScriptElement).text;
@@ -50,48 +50,4 @@ function loadMetric(suite, metric) {
  */
 function runsHref(processor, suite, metric) {
   return `../${processor.kind}/${processor.slug}/${suite.id}/index.html#${metric.key}`;
-}
-
-/** @param {Record<string, string | undefined>} selection */
-function select(selection) {
-  const chosen = Object.entries(selection).filter(([, value]) => value);
-  location.replace(`#${chosen.map(([name, value]) => `${name}=${value}`).join("&")}`);
-}
-
-/**
- * Fills `output` for the selection in the address, now and whenever that changes. The selection
- * comes from outside: `prepare` looks its values up, and makes no path or markup of them.
- * @param {HTMLElement} output
- * @param {(selection: URLSearchParams) => Promise<() => void>} prepare Loads, and returns what draws.
- */
-function followSelection(output, prepare) {
-  let latest = 0;
-  const update = async () => {
-    const turn = ++latest;
-    output.ariaBusy = "true";
-    const draw = await prepare(new URLSearchParams(location.hash.slice(1))).catch(
-      (error) => () => output.append(element("p", { role: "alert" }, error.message)));
-    if (turn !== latest) return;
-    clearCharts(output);
-    draw();
-    output.ariaBusy = "false";
-  };
-  // A jump to a heading leaves the charts as they are.
-  addEventListener("hashchange", () => document.getElementById(location.hash.slice(1)) ?? update());
-  update();
-}
-
-/**
- * Keeps the choice of curves in the address. The chart redraws itself, so no event is raised.
- * @param {URLSearchParams} selection
- * @returns {Slice}
- */
-function sliceIn(selection) {
-  return {
-    chosen: selection.get("curves"),
-    remember(chosen) {
-      selection.set("curves", chosen);
-      history.replaceState(null, "", `#${selection}`);
-    },
-  };
 }

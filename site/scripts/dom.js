@@ -40,21 +40,14 @@ function groupedBy(items, keyOf) {
 }
 
 /**
- * Whether `text` holds every word of `query`, in any letter case.
- * @param {string} text
- * @param {string} query
- */
-function matchesQuery(text, query) {
-  return query.toLowerCase().split(/\s+/).every((word) => text.toLowerCase().includes(word));
-}
-
-/**
  * @param {(Node | string)[]} headings
  * @param {HTMLElement[]} bodies
  */
 function scrollingTable(headings, ...bodies) {
   const cells = headings.map((heading) => element("th", { scope: "col" }, heading));
   const head = element("thead", {}, element("tr", {}, ...cells));
-  return element("div", { class: "scroll", tabindex: "0" },
+  const box = element("div", { class: "scroll", tabindex: "0" },
     element("table", { class: "numbers" }, head, ...bodies));
+  showMoreColumns(box);
+  return box;
 }

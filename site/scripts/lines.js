@@ -24,11 +24,20 @@ function distinct(values) {
 function dataScale(unit, values, ratio) {
   // One slow variant among many is no reason to squeeze the others into a corner.
   const bulk = [...values].sort((a, b) => a - b).slice(Math.floor(values.length / 12));
-  if (Math.min(...values) <= 0 || !spans(bulk, ratio)) return valueScale(unit, false);
+  if (Math.min(...values) <= 0 || !spans(bulk, ratio)) return valueScale(axisTitle(unit), false);
   const least = Math.min(...values);
   const decade = Math.floor(Math.log10(least));
   const min = [5, 2, 1].map((digit) => Number(`${digit}e${decade}`)).find((round) => round <= least);
-  return { ...valueScale(unit, true), min };
+  return { ...valueScale(axisTitle(unit), true), min };
+}
+
+/**
+ * @param {number} min
+ * @param {number} max
+ */
+function powersOfTwo(min, max) {
+  const first = Math.ceil(Math.log2(min));
+  return Array.from({ length: Math.floor(Math.log2(max)) - first + 1 }, (_, step) => 2 ** (first + step));
 }
 
 /**
@@ -53,7 +62,7 @@ function sweepScale(title, xs, textOf) {
     afterBuildTicks(built) {
       const steps = Array.from({ length: 9 }, (_, step) => (Math.ceil(min / stepSize) + step) * stepSize);
       if (!logarithmic) built.ticks = steps.filter((x) => x <= max).map((value) => ({ value }));
-      else if (doublings.length > 2) built.ticks = doublings.map((value) => ({ value }));
+      else if (doublings.length > 2) built.ticks = powersOfTwo(min, max).map((value) => ({ value }));
       else scale.afterBuildTicks?.(built);
     },
   };
@@ -81,6 +90,7 @@ function timeScale(lastSecond) {
 
 /** @param {Line} line */
 function datasetOf(line) {
+  const { widthPx = LINE_PX } = line;
   const style = styleOf(line);
   const paint = () => colour(style.colour);
   return {
@@ -89,10 +99,11 @@ function datasetOf(line) {
     borderColor: paint,
     backgroundColor: paint,
     borderDash: style.dash,
-    borderWidth: line.isGuide ? 1.25 : 2,
+    borderWidth: line.isGuide ? 1.25 : widthPx,
+    pointBorderWidth: 1,
     borderJoinStyle: /** @type {const} */ ("round"),
     pointStyle: style.marker,
-    pointRadius: style.marker ? 3 : 0,
+    pointRadius: style.marker ? 2 + widthPx / 2 : 0,
     clip: /** @type {const} */ (false),
   };
 }
@@ -124,12 +135,18 @@ function legendOf(chart, lines) {
  * @param {HTMLCanvasElement} canvas
  * @param {Line[]} lines
  * @param {{x: ChartScale, y: ChartScale}} scales
+ * @param {"x" | "y"} valueAxis
  * @param {(point: {x: number, y: number}) => string} describe
  */
-function drawLines(canvas, lines, scales, describe) {
+function drawLines(canvas, lines, scales, valueAxis, describe) {
+  const widths = lineWidths(lines, valueAxis, scales[valueAxis].type === "logarithmic");
+  const sized = lines.map((line, index) => ({ ...line, widthPx: widths[index] }));
+  if (widths.some((width) => width > LINE_PX)) {
+    canvas.closest("figure")?.querySelector("figcaption small")?.append(" A line that lies under another is drawn wider.");
+  }
   const chart = new Chart(canvas, {
     type: "line",
-    data: { datasets: lines.map(datasetOf) },
+    data: { datasets: sized.map(datasetOf) },
     options: {
       scales,
       layout: { padding: { top: 6, right: 8 } },
@@ -144,7 +161,7 @@ function drawLines(canvas, lines, scales, describe) {
       },
     },
   });
-  canvas.parentElement?.after(legendOf(chart, lines));
+  canvas.parentElement?.after(legendOf(chart, sized));
 }
 
 /**
@@ -156,12 +173,12 @@ function drawLines(canvas, lines, scales, describe) {
  */
 function limitLines(entries, lines, xs) {
   const highest = Math.max(...lines.flatMap((line) => line.y));
-  const limits = entries.flatMap((entry, index) => {
-    const { metric, figure, sweep } = entry;
+  const limits = entries.flatMap((entry) => {
+    const { metric, figure, sweep, style } = entry;
     if (!figure.limit || sweep.unit !== metric.unit || !limitFits(entry, highest)) return [];
-    const label = `limit: ${metric.basis}, ${numberText(figure.limit)}`;
+    const label = `limit: ${metric.basis}, ${numberText(figure.limit)} ${metric.unit}`;
     const [x, y] = [[xs[0], xs[xs.length - 1]], [figure.limit, figure.limit]];
-    return [{ label, x, y, style: index, isGuide: true }];
+    return [{ label, x, y, style, isGuide: true }];
   });
   const shared = distinct(limits.flatMap((line) => line.y)).length === 1;
   return shared ? [{ ...limits[0], style: -1 }] : limits;
@@ -174,7 +191,7 @@ function limitLines(entries, lines, xs) {
  * @returns {Line[]}
  */
 function sizeLines(entries, ys) {
-  return entries.flatMap(({ label, metric, figure: { value }, sweep }, style) => (
+  return entries.flatMap(({ label, metric, figure: { value }, sweep, style }) => (
     sweep.inBytes && metric.unit === "bytes"
       ? [{ label: `${label}, value`, x: [value, value], y: [ys[0], ys[ys.length - 1]], style, isGuide: true }]
       : []));
@@ -189,18 +206,21 @@ function drawSweep(parent, title, entries) {
   const { inBytes, unit } = entries[0].sweep;
   const isOverTime = entries[0].sweep.over === "time";
   const axis = isOverTime ? "time" : entries[0].sweep.axis;
-  const lines = entries
-    .flatMap(({ label, sweep }) => sweep.curves.map((curve) => {
-      const names = entries.length === 1 && curve.label ? [curve.label] : [label, curve.label];
-      return { ...curve, label: names.filter(Boolean).join(", ") };
-    }))
-    .map((curve, style) => ({ ...curve, style }));
+  // An entry keeps its colour, and its curves differ in dash. Alone, it has all colours to itself.
+  const lines = entries.flatMap(({ label, sweep, style }) => sweep.curves.map((curve, index) => (
+    entries.length === 1 && sweep.curves.length > 1
+      ? { ...curve, style: index }
+      : { ...curve, label: [label, curve.label].filter(Boolean).join(", "), style: style + index * SERIES_COLOURS })));
   const xs = distinct(lines.flatMap((line) => line.x));
   const limits = limitLines(entries, lines, xs);
   const ys = distinct(lines.flatMap((line) => line.y));
   const sizes = sizeLines(entries, ys).filter(({ x: [size] }) => xs[0] <= size && size <= xs[xs.length - 1]);
   const textOf = isOverTime ? durationText : inBytes ? bytesText : numberText;
-  const canvas = chartFrame(parent, "sweep", `${title}, ${isOverTime ? "over" : "by"} ${axis}`, [
+  const heading = title.includes(" by ") ? title : `${title}, ${isOverTime ? "over" : "by"} ${axis}`;
+  const canvas = chartFrame(parent, "sweep", heading, [
+    sharedDirection(entries, unit),
+    entries.some(({ figure }) => figure.runs > 1)
+      ? `Each point is the median over the runs${isOverTime ? " that lasted so long" : ""}.` : "",
     limits.length > 1 ? "The thin dashed line of each colour is its hardware's limit." : "",
     sizes.length ? "The upright line of each colour marks its figure." : "",
   ]);
@@ -208,9 +228,9 @@ function drawSweep(parent, title, entries) {
     x: isOverTime ? timeScale(xs[xs.length - 1]) : sweepScale(axis, xs, textOf),
     y: dataScale(unit, lines.flatMap((line) => line.y), 40),
   };
-  drawLines(canvas, [...lines, ...limits, ...sizes], scales,
+  drawLines(canvas, [...lines, ...limits, ...sizes], scales, "y",
     ({ x, y }) => `${numberText(y)} ${unit} at ${textOf(x)}`);
-  addNumbers(canvas, [axis, ...lines.map((line) => line.label)], xs.map((x) => [
+  addNumbers(canvas, [axis, ...lines.map((line) => `${line.label} (${unit})`)], xs.map((x) => [
     textOf(x),
     ...lines.map((line) => (line.x.includes(x) ? numberText(line.y[line.x.indexOf(x)]) : "–")),
   ]));
@@ -222,17 +242,19 @@ function drawSweep(parent, title, entries) {
  * @param {Entry[]} entries
  */
 function drawDistribution(parent, title, entries) {
-  const lines = entries.flatMap(({ label, figure }, style) =>
+  const lines = entries.flatMap(({ label, figure, style }) =>
     (figure.quantiles ? [{ ...figure.quantiles, label, style }] : []));
   if (lines.length === 0) return;
   const { unit } = entries[0].metric;
   const canvas = chartFrame(parent, "distribution", `${title}, distribution`,
-    ["The share of samples at or under each value: the steeper, the steadier."]);
+    ["The share of samples at or under each value: the steeper, the steadier.", sharedDirection(entries, unit),
+      entries.some(({ figure }) => figure.quantiles && figure.runs > 1)
+        ? "Each point is the median over the runs, so a single run may have samples beyond both ends." : ""]);
   const scales = {
     x: dataScale(unit, lines.flatMap((line) => line.x), 10),
     y: { ...valueScale("% of samples", false), max: 100 },
   };
-  drawLines(canvas, lines, scales, ({ x, y }) => `${y}% within ${numberText(x)} ${unit}`);
-  addNumbers(canvas, ["Percentile", ...lines.map((line) => line.label)], lines[0].y.map(
+  drawLines(canvas, lines, scales, "x", ({ x, y }) => `${y}% within ${numberText(x)} ${unit}`);
+  addNumbers(canvas, ["Percentile", ...lines.map((line) => `${line.label} (${unit})`)], lines[0].y.map(
     (percent, index) => [String(percent), ...lines.map((line) => numberText(line.x[index]))]));
 }

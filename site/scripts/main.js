@@ -1,8 +1,15 @@
 // Starts whatever the page has markup for. The scripts are joined into one, with this one last.
 
-for (const table of document.querySelectorAll("table.sortable")) {
-  if (table instanceof HTMLTableElement) makeSortable(table);
+keepSelectionOnJumps();
+keepFocusUncovered();
+
+for (const box of document.querySelectorAll(".scroll")) {
+  if (box instanceof HTMLElement) showMoreColumns(box);
 }
+
+document.querySelectorAll("table.sortable").forEach((table, index) => {
+  if (table instanceof HTMLTableElement) makeSortable(table, index === 0 ? "sort" : `sort${index + 1}`);
+});
 
 const searchable = document.getElementById("hardware-list");
 if (searchable) makeSearchable(searchable);

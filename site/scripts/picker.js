@@ -2,7 +2,7 @@
 
 /**
  * @param {HTMLElement} root The picker's markup.
- * @param {(slugs: string[]) => void} onChange With those chosen earlier first.
+ * @param {(slugs: string[] | null) => void} onChange With those chosen earlier first, or null for a reset.
  * @returns {(offered: Processor[], chosen: Processor[]) => void} Updates what it shows.
  */
 function createPicker(root, onChange) {
@@ -12,27 +12,32 @@ function createPicker(root, onChange) {
   let slugs = [];
   let listed = "";
 
+  const isFound = (/** @type {string} */ terms) => matchesQuery(terms, search.value);
   const filter = () => {
-    for (const label of list.querySelectorAll("label")) {
-      const group = label.closest("fieldset")?.name;
-      label.hidden = !matchesQuery(`${label.textContent} ${group}`, search.value);
-    }
+    for (const label of list.querySelectorAll("label")) label.hidden = !isFound(label.dataset.terms ?? "");
+  };
+  /** @param {string[]} chosen */
+  const choose = (chosen) => {
+    // The next tick may come before this one's figures have loaded.
+    slugs = chosen;
+    onChange(chosen);
   };
 
   /** @param {[string, Processor[]]} group */
   const fieldsetOf = ([name, members]) => {
-    const all = element("button", { type: "button", "aria-label": `Only ${name}` }, "only these");
-    all.onclick = () => onChange(members.map(({ slug }) => slug));
-    return element("fieldset", { name }, element("legend", {}, name, " ", all),
-      ...members.map(({ slug, label }) => {
+    const only = element("button", { type: "button", "aria-label": `Only ${name}` }, "only these");
+    only.onclick = () => choose(members.filter(({ terms }) => isFound(terms)).map(({ slug }) => slug));
+    return element("fieldset", { name }, element("legend", {}, name, " ", only),
+      ...members.map(({ slug, label, terms }) => {
         const box = element("input", { type: "checkbox", value: slug });
-        box.onchange = () => onChange(box.checked ? [...slugs, slug] : slugs.filter((s) => s !== slug));
-        return element("label", {}, box, label);
+        box.onchange = () => choose(box.checked ? [...slugs, slug] : slugs.filter((other) => other !== slug));
+        return element("label", { "data-terms": terms }, box, label);
       }));
   };
 
   search.oninput = filter;
-  part(root, "button.reset", HTMLButtonElement).onclick = () => onChange([]);
+  part(root, "button.none", HTMLButtonElement).onclick = () => choose([]);
+  root.querySelector("button.reset")?.addEventListener("click", () => onChange(null));
   return (offered, chosen) => {
     slugs = chosen.map(({ slug }) => slug);
     // Building the list anew would take the focus from the box that was just ticked.
@@ -47,11 +52,28 @@ function createPicker(root, onChange) {
 }
 
 /**
- * The processors that a selection lists, in its order.
+ * The processors that have these slugs, in the order of the slugs.
  * @param {Processor[]} offered
- * @param {URLSearchParams} selection
+ * @param {string[]} slugs
  */
-function chosenAmong(offered, selection) {
-  const slugs = new Set(selection.get("gpus")?.split(","));
-  return [...slugs].flatMap((slug) => offered.filter((processor) => processor.slug === slug));
+function chosenAmong(offered, slugs) {
+  return slugs.flatMap((slug) => offered.filter((processor) => processor.slug === slug));
+}
+
+/**
+ * Tells the reader which part of a selection is not shown, and why.
+ * @param {HTMLElement} output
+ * @param {string} reason
+ * @param {string[]} names
+ */
+function noteLeftOut(output, reason, names) {
+  if (names.length) output.append(element("p", { class: "notice", role: "status" }, `${reason}: ${names.join(", ")}.`));
+}
+
+/**
+ * @param {Processor[]} known
+ * @param {string[]} slugs
+ */
+function unknownAmong(known, slugs) {
+  return slugs.filter((slug) => !known.some((processor) => processor.slug === slug));
 }

@@ -57,18 +57,17 @@ function drawSmMap(parent, title, { metric, figure, sweep, smFaults = [] }, curv
       key("below", 1, `${percent(reach)} lower`), key("above", 0, "median"), key("above", 1, `${percent(reach)} higher`),
       failing.length ? key("failing", 0, `worse than any healthy card: ${listed(failing)}`) : "",
       faulty.length ? key("faulty", 0, `gave wrong results: ${listed(faulty)}`) : "")));
-  addNumbers(map, ["SM", sweep.unit], curve.x.map((sm, index) => [String(sm), numberText(curve.y[index])]));
+  addNumbers(map, ["SM", axisTitle(sweep.unit)], curve.x.map((sm, index) => [String(sm), numberText(curve.y[index])]));
 }
 
 /**
  * @param {HTMLElement} parent
- * @param {string} title
  * @param {SweptEntry[]} entries
  */
-function drawSmMaps(parent, title, entries) {
+function drawSmMaps(parent, entries) {
   for (const entry of entries) {
     for (const curve of entry.sweep.curves) {
-      drawSmMap(parent, [title, entry.label, curve.label].filter(Boolean).join(", "), entry, curve);
+      drawSmMap(parent, [...new Set([entry.metric.title, entry.label, curve.label])].filter(Boolean).join(", "), entry, curve);
     }
   }
 }

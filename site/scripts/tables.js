@@ -1,4 +1,4 @@
-// Sorting and searching for tables that are complete without either.
+// Sorting, for tables that are complete without it.
 
 /**
  * @param {HTMLTableRowElement} row
@@ -12,46 +12,50 @@ function sortKey(row, column) {
 }
 
 /**
- * Rows stay in their groups, and empty cells come last in both directions.
- * @param {HTMLTableElement} table
+ * Empty cells come last in both directions.
+ * @param {HTMLTableRowElement[]} rows
  * @param {number} column
  * @param {number} sign
  */
-function sortRows(table, column, sign) {
+function sortedRows(rows, column, sign) {
   const collator = new Intl.Collator("en", { numeric: true });
-  for (const body of table.tBodies) {
-    const rows = [...body.rows].filter((row) => !row.classList.contains("group"));
-    body.append(...rows.sort((first, second) => {
-      const [a, b] = [sortKey(first, column), sortKey(second, column)];
-      if (a === undefined || b === undefined) return Number(a === undefined) - Number(b === undefined);
-      return sign * (typeof a === "number" ? a - Number(b) : collator.compare(a, String(b)));
-    }));
-  }
+  return [...rows].sort((first, second) => {
+    const [a, b] = [sortKey(first, column), sortKey(second, column)];
+    if (a === undefined || b === undefined) return Number(a === undefined) - Number(b === undefined);
+    return sign * (typeof a === "number" ? a - Number(b) : collator.compare(a, String(b)));
+  });
 }
 
-/** @param {HTMLTableElement} table */
-function makeSortable(table) {
+/**
+ * Rows stay in their groups. The address holds the column, after a minus if the order descends.
+ * @param {HTMLTableElement} table
+ * @param {string} name Of that value in the address.
+ */
+function makeSortable(table, name) {
   const headings = [...(table.tHead?.rows[0].cells ?? [])];
+  const ids = headings.map((heading) => heading.dataset.column ?? searchPieces(heading.textContent ?? "").join("-"));
+  const groups = [...table.tBodies].map(
+    (body) => ({ body, rows: [...body.rows].filter((row) => !row.classList.contains("group")) }));
+  let applied = "";
+  const apply = () => {
+    const order = currentSelection().get(name) ?? "";
+    if (order === applied) return;
+    applied = order;
+    const [column, descending] = [ids.indexOf(order.replace(/^-/, "")), order.startsWith("-")];
+    headings.forEach((heading, index) => {
+      heading.ariaSort = index !== column ? null : descending ? "descending" : "ascending";
+    });
+    for (const { body, rows } of groups) body.append(...(column < 0 ? rows : sortedRows(rows, column, descending ? -1 : 1)));
+  };
   headings.forEach((heading, column) => {
     const button = element("button", { type: "button" }, ...heading.childNodes);
     button.onclick = () => {
       const numeric = table.querySelector(`tbody tr > :nth-child(${column + 1})[data-sort]`);
       const descending = heading.ariaSort ? heading.ariaSort === "ascending" : numeric !== null;
-      for (const other of headings) other.ariaSort = null;
-      heading.ariaSort = descending ? "descending" : "ascending";
-      sortRows(table, column, descending ? -1 : 1);
+      remember({ [name]: `${descending ? "-" : ""}${ids[column]}` });
+      apply();
     };
     heading.append(button);
   });
-}
-
-/** @param {HTMLElement} root Holds a search box, a status line and a table. */
-function makeSearchable(root) {
-  const search = part(root, "input[type=search]", HTMLInputElement);
-  const rows = [...part(root, "table", HTMLTableElement).tBodies[0].rows];
-  search.oninput = () => {
-    for (const row of rows) row.hidden = !matchesQuery(row.textContent ?? "", search.value);
-    const shown = rows.filter((row) => !row.hidden).length;
-    part(root, "output", HTMLOutputElement).value = search.value ? `${shown} of ${rows.length}` : "";
-  };
+  followAddress(apply);
 }

@@ -13,13 +13,13 @@ function colour(name) {
 
 /**
  * Colour alone tells no two lines apart: neighbours differ in marker, or in dash where the points
- * are too dense for markers.
+ * are too dense for markers, or else in width.
  * @param {Line} line
  */
-function styleOf({ style, x, isGuide }) {
+function styleOf({ style, x, isGuide, widthPx = LINE_PX }) {
   const name = style < 0 ? "muted" : `series-${style % SERIES_COLOURS}`;
   if (isGuide) return { colour: name, dash: [4, 4] };
-  if (x.length > MOST_MARKERS) return { colour: name, dash: DASHES[style % DASHES.length] };
+  if (x.length > MOST_MARKERS) return { colour: name, dash: widthPx > LINE_PX ? [] : DASHES[style % DASHES.length] };
   const round = Math.floor(style / SERIES_COLOURS);
   return { colour: name, dash: DASHES[round % DASHES.length], marker: MARKERS[(style + round) % MARKERS.length] };
 }
@@ -48,18 +48,29 @@ function durationText(seconds) {
 }
 
 /**
+ * A lone letter beside an axis would read as the name of that axis.
+ * @param {string} unit
+ */
+function axisTitle(unit) {
+  return { x: "ratio (×)", C: "°C" }[unit] ?? unit;
+}
+
+/**
  * @param {string} title
  * @param {boolean} logarithmic Labelled at 1, 2 and 5 of each decade.
  * @returns {ChartScale}
  */
 function valueScale(title, logarithmic) {
   const isRound = (/** @type {number} */ value) => /^[125]e/.test(value.toExponential());
+  // Chart.js copies its default colour once, so that would not follow a change of the scheme.
+  const ink = () => colour("muted");
   return {
     type: logarithmic ? "logarithmic" : "linear",
     beginAtZero: !logarithmic,
-    title: { display: true, text: logarithmic ? `${title} (log scale)` : title },
+    // @ts-expect-error Its types lack the function that it accepts for a title's colour.
+    title: { display: true, color: ink, text: logarithmic ? `${title} (log scale)` : title },
     grid: { color: () => colour("grid"), drawBorder: false, tickLength: 6 },
-    ticks: { callback: (value) => numberText(Number(value)), maxRotation: 0, autoSkipPadding: 10 },
+    ticks: { color: ink, callback: (value) => numberText(Number(value)), maxRotation: 0, autoSkipPadding: 10 },
     afterBuildTicks(scale) {
       if (logarithmic) scale.ticks = scale.ticks.filter((tick) => isRound(tick.value));
     },
@@ -79,7 +90,6 @@ function keepFitted(chart) {
 
 function applyTheme() {
   const apply = () => {
-    Chart.defaults.color = colour("muted");
     for (const chart of Object.values(Chart.instances)) chart.update();
   };
   Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
@@ -89,5 +99,14 @@ function applyTheme() {
   Chart.defaults.maintainAspectRatio = false;
   Chart.defaults.plugins.legend.display = false;
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", apply);
+  // Paper is white, and a canvas is printed as it was last drawn, for a screen that may be dark.
+  const drawFor = (/** @type {boolean} */ isPaper) => {
+    document.documentElement.classList.toggle("paper", isPaper);
+    for (const chart of Object.values(Chart.instances)) chart.resize();
+    apply();
+  };
+  addEventListener("beforeprint", () => drawFor(true));
+  addEventListener("afterprint", () => drawFor(false));
+  matchMedia("print").addEventListener("change", ({ matches }) => drawFor(matches));
   apply();
 }

@@ -30,6 +30,8 @@ interface Figure {
   min: number;
   max: number;
   runs: number;
+  /** A smaller difference is none. */
+  noisePercent: number;
   /** The most that the hardware allows. */
   limit?: number;
   /** Set where the limit is this hardware's own peak. */
@@ -41,12 +43,17 @@ interface Figure {
 
 interface Metric {
   key: string;
+  title: string;
   summary: string;
   unit: string;
   better: "higher" | "lower" | "neither";
   /** What sets the limit. */
   basis: string;
   headline: boolean;
+  /** The host has a say in the figure. */
+  setByHost: boolean;
+  /** One of the page's processors has a sweep or a distribution of it. */
+  hasShape: boolean;
 }
 
 interface Family {
@@ -59,6 +66,7 @@ interface Family {
 interface Suite {
   id: string;
   title: string;
+  summary: string;
   families: Family[];
 }
 
@@ -68,6 +76,8 @@ interface Processor {
   slug: string;
   label: string;
   group: string;
+  /** What a search finds it by. */
+  terms: string;
 }
 
 /** The figures of one processor, by suite and metric. */
@@ -88,7 +98,16 @@ interface SmFault {
   text: string;
 }
 
+/** The constants of analysis/difference.hpp. */
+interface Rule {
+  severalRuns: number;
+  plainFactor: number;
+}
+
 interface PageData {
+  rule: Rule;
+  /** On a page with a choice of processors: the figures that most readers come for. */
+  main?: { suite: string; key: string }[];
   suites: Suite[];
   processors: Processor[];
   /** On a page about one processor or one run. */
@@ -103,6 +122,8 @@ interface Entry {
   label: string;
   metric: Metric;
   figure: Figure;
+  /** Picks its colour. */
+  style: number;
   /** The runs behind it. */
   href?: string;
   smFaults?: SmFault[];
@@ -115,10 +136,6 @@ interface Line extends Curve {
   style: number;
   /** A thin line that marks a value, such as a limit. */
   isGuide?: boolean;
-}
-
-/** Which value of a second coordinate the sweeps show. */
-interface Slice {
-  chosen?: string | null;
-  remember?: (chosen: string) => void;
+  /** More than usual where it lies under another line. */
+  widthPx?: number;
 }

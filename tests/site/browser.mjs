@@ -1,36 +1,22 @@
 // The sample site of conftest.py in headless Chromium. test_browser.py builds it and runs this.
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { readFile } from "node:fs/promises";
-import { createServer } from "node:http";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { drawn, onDisk, visit } from "./pages.mjs";
+import { READ, SPEEDUP, choose, drawn, names, onDisk, serve, visit } from "./pages.mjs";
 
-const { SITE, REPORT, RECORDED, HOSTILE } = process.env;
+const { REPORT, RECORDED, HOSTILE } = process.env;
 const [A, B] = ["test-gpu-a-100sm-80gb", "test-gpu-b-84sm-80gb"];
 const recorded = JSON.parse(await readFile(RECORDED, "utf8"));
 
-/** Does something that changes the selection, and waits until the page has drawn it. */
-async function choose(page, action) {
-  await page.evaluate(() => {
-    window.heard = false;
-    addEventListener("hashchange", () => (window.heard = true), { once: true });
-  });
-  await action();
-  await page.waitForFunction(() => window.heard && !document.querySelector("[aria-busy=true]"));
-}
-
-const names = (page, table) => page.locator(`${table} tbody tr:visible th[scope=row]`).allTextContents();
-
 test("the bars of a metric are the GPUs' medians, the best first, within their limits", () =>
   visit("global/index.html", async (page) => {
-    assert.deepEqual(await drawn(page, "read"), {
+    assert.deepEqual(await drawn(page, READ), {
       labels: ["Test GPU A", "Test GPU B", HOSTILE], value: [3100, 1500, 500], limit: [4000, 2000, 4000],
     });
-    const curves = await drawn(page, "read, by operand size");
+    const curves = await drawn(page, `${READ}, by operand size`);
     assert.deepEqual(curves["Test GPU B"], [[1, 93.75], [2, 187.5], [4, 375], [8, 750], [16, 1500]]);
-    assert.deepEqual(curves["limit: the memory bus, 2000"], [[1, 2000], [16, 2000]]);
+    assert.deepEqual(curves["limit: the memory bus, 2000 GB/s"], [[1, 2000], [16, 2000]]);
   }));
 
 test("the charts switch both ways, and a link brings each selection back", () =>
@@ -40,8 +26,8 @@ test("the charts switch both ways, and a link brings each selection back", () =>
     assert.equal(new URL(page.url()).hash, `#gpu=${B}`);
     await page.reload();
     const bars = await drawn(page, "Memory bandwidth");
-    assert.deepEqual([bars.labels[0], bars.value[0]], ["read", 1500]);
-    assert.ok(bars.labels.includes("vendor_copy"));
+    assert.deepEqual([bars.labels[0], bars.value[0]], [READ, 1500]);
+    assert.ok(bars.labels.includes("Memory bandwidth, copying with cudaMemcpy"));
 
     await choose(page, () => page.getByLabel("One metric, many GPUs").check());
     await choose(page, () => page.getByLabel("Metric", { exact: true }).selectOption("write"));
@@ -49,31 +35,32 @@ test("the charts switch both ways, and a link brings each selection back", () =>
     await choose(page, () => page.getByLabel("Only Ampere").click());
     assert.equal(new URL(page.url()).hash, `#metric=write&gpus=${B}`);
     await page.reload();
-    const { labels, value } = await drawn(page, "write");
+    const { labels, value } = await drawn(page, "Memory bandwidth, writing");
     assert.deepEqual(labels, ["Test GPU B"]);
     assert.deepEqual(value, [Number(recorded.suites.global.metrics.write.value.toPrecision(6))]);
   }));
 
-test("a distribution is drawn from the median of each quantile", () =>
+test("a distribution is drawn from the median of each quantile, and says so", () =>
   visit(`green-context/index.html#metric=start_baseline&gpus=${A}`, async (page) => {
-    const { "Test GPU A": line } = await drawn(page, "start_baseline, distribution");
+    const { "Test GPU A": line } = await drawn(page, "Small kernel's wait to start, plain streams, distribution");
+    assert.match(await page.locator(".distribution figcaption").textContent(), /median over the runs, so a single run may/);
     assert.deepEqual(line.map(([time]) => time), [20, 40, 60, 80, 100, 120, 140, 160, 180, 200]);
     assert.deepEqual(line.map(([, share]) => Math.round(share)), [0, 5, 10, 25, 50, 75, 90, 95, 99, 100]);
   }));
 
 test("a sweep over two coordinates shows one value of the second at a time", () =>
   visit("concurrency/index.html#metric=speedup", async (page) => {
-    await page.getByLabel("Curves of speedup").selectOption("streams 2");
+    await page.getByLabel(`Curves of ${SPEEDUP}`).selectOption("streams 2");
     await page.reload();
     const expected = recorded.suites.concurrency.metrics.speedup.points
       .filter(({ streams }) => streams === 2).map(({ value }) => Number(value.toPrecision(6)));
-    const { "Test GPU A, streams 2": line } = await drawn(page, "speedup, by operations");
+    const { "Test GPU A, streams 2": line } = await drawn(page, `${SPEEDUP}, by operations`);
     assert.deepEqual(line.map(([, speedup]) => speedup), expected);
   }));
 
 test("a selection that names nothing on record falls back to the headline", () =>
   visit("global/index.html#metric=../../x&gpu=__proto__&gpus=constructor,<img>", async (page) => {
-    assert.deepEqual((await drawn(page, "read")).value, [3100, 1500, 500]);
+    assert.deepEqual((await drawn(page, READ)).value, [3100, 1500, 500]);
   }));
 
 test("the hardware list searches and sorts by keyboard", () =>
@@ -90,7 +77,7 @@ test("the hardware list searches and sorts by keyboard", () =>
 test("a legend hides a line by keyboard, and a chart lists its numbers", () =>
   visit("global/index.html", async (page) => {
     await page.locator(".legend").getByLabel("Test GPU B").press("Space");
-    const curves = await drawn(page, "read, by operand size");
+    const curves = await drawn(page, `${READ}, by operand size`);
     assert.ok(curves["Test GPU A"] && !curves["Test GPU B"]);
     await page.locator(".sweep summary").press("Enter");
     assert.equal(await page.locator(".sweep tbody tr").nth(2).innerText(), "4 B\t775\t375\t125");
@@ -100,8 +87,8 @@ test("a GPU's page leads to a comparison, in which the first is the base", () =>
   visit(`gpu/${B}/index.html`, async (page) => {
     await page.locator("main").getByRole("link", { name: "Compare" }).click();
     await choose(page, () => page.getByLabel("Test GPU A").check());
-    assert.deepEqual((await drawn(page, "read")).value, [1500, 3100]);
-    const cells = page.locator(".comparison tr", { hasText: /^read / }).locator("td");
+    assert.deepEqual((await drawn(page, READ)).value, [1500, 3100]);
+    const cells = page.locator("[data-figure='global read']").first().locator("td");
     assert.deepEqual(await cells.allTextContents(), ["1500", "31002.07× · better"]);
   }));
 
@@ -145,34 +132,27 @@ test("every suite draws each of its metrics and each processor", () =>
 
 test("a chart follows the window's width and the colour scheme", () =>
   visit("global/index.html", async (page) => {
-    await drawn(page, "read");
+    await drawn(page, READ);
     await page.setViewportSize({ width: 400, height: 700 });
     await page.emulateMedia({ colorScheme: "dark" });
     await page.waitForFunction(() => {
-      const chart = Chart.getChart(document.querySelector("canvas"));
+      const chart = Chart.getChart(document.querySelector(".bars canvas"));
       const bar = chart.getDatasetMeta(0).data[0];
       return chart.width < 400 && bar.options.backgroundColor === "#23ad9a";
     });
-    assert.deepEqual((await drawn(page, "read")).value, [3100, 1500, 500]);
+    assert.deepEqual((await drawn(page, READ)).value, [3100, 1500, 500]);
   }));
 
-test("the site works from a web server under a prefix", async (context) => {
-  const types = { html: "text/html", js: "text/javascript", css: "text/css", svg: "image/svg+xml" };
-  const server = createServer(({ url }, response) => readFile(SITE + url.replace("/some/prefix", "")).then(
-    (body) => response.setHeader("content-type", types[url.split(".").pop()]).end(body),
-    () => response.writeHead(404).end()));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  context.after(() => server.close());
-  await visit("index.html", async (page) => {
+test("the site works from a web server under a prefix", async (context) =>
+  visit("index.html", async (page) => {
     await page.getByRole("link", { name: "Test GPU A", exact: true }).click();
     await page.getByRole("link", { name: "All hardware" }).first().click();
-    assert.deepEqual((await drawn(page, "read")).value, [3100, 1500, 500]);
-  }, { base: `http://127.0.0.1:${server.address().port}/some/prefix/` });
-});
+    assert.deepEqual((await drawn(page, READ)).value, [3100, 1500, 500]);
+  }, { base: await serve(context) }));
 
 test("the report of one run draws its own values from its one file", () =>
   visit("", async (page) => {
-    const { read } = await drawn(page, "Memory bandwidth, by operand size");
+    const { [READ]: read } = await drawn(page, "Memory bandwidth, by operand size");
     assert.deepEqual(read, recorded.suites.global.metrics.read.points.map(
       (point) => [point.operand_bytes, Number(point.value.toPrecision(6))]));
   }, { base: pathToFileURL(REPORT).href }));

@@ -7,6 +7,7 @@ import { drawn, visit } from "./pages.mjs";
 
 const { REPORTS } = process.env;
 const H100 = "h100-80gb-hbm3-132sm-80gb";
+const SUSTAINED = "Speed under sustained load";
 const { suites } = JSON.parse(await readFile(`${REPORTS}/whole.json`, "utf8"));
 const valueOf = (suite, key) => suites[suite].metrics[key].value;
 
@@ -53,6 +54,19 @@ test("so is that of a GPU's page, which has the map too", () =>
     assert.equal((await tileColours(page)).length, 132);
   }));
 
+test("the hardware list and a GPU's page lead with memory, tensor cores, FP32 and the link", () =>
+  visit("index.html", async (page) => {
+    const main = ["Memory bandwidth, reading", "Tensor cores, FP16 matrix product", "FP32 arithmetic",
+      "Host to GPU, pinned memory"];
+    const headings = await page.locator("#hardware-list th.metric").allTextContents();
+    assert.deepEqual(headings.map((heading) => heading.split(/ [A-Z]+\/s Higher is better/)[0]), main);
+    const figures = [["global", "read"], ["tensor", "gemm_fp16"], ["arithmetic", "fp32"], ["memcpy", "pinned_h2d"]];
+    assert.deepEqual((await page.locator("#hardware-list td a").allTextContents()).map(Number),
+      figures.map(([suite, key]) => Number(valueOf(suite, key).toPrecision(4))));
+    await page.locator("#hardware-list tbody th a").click();
+    assert.deepEqual((await page.locator(".tiles .name").allTextContents()).slice(0, 4), main);
+  }, { javaScriptEnabled: false }));
+
 test("a roofline draws the roofs that there are, and says what is missing", async () => {
   for (const [name, roofs, remark] of [
     ["only-dram", ["DRAM"], /No arithmetic rate/],
@@ -98,7 +112,7 @@ test("the map marks an SM that is too slow, and one that is named in a fault", (
 
 test("a suite's page draws the map of each GPU", () =>
   visit("arithmetic/index.html#metric=slowest_sm", async (page) => {
-    await page.getByLabel("Map: slowest_sm, NVIDIA H100 80GB HBM3").waitFor();
+    await page.getByLabel("Map: Slowest SM against the others, NVIDIA H100 80GB HBM3").waitFor();
     assert.equal((await tileColours(page)).length, 132);
   }));
 
@@ -108,20 +122,37 @@ test("a report draws each figure of a burn over time", () =>
     const swept = Object.values(suites.burn.metrics).filter(({ points }) => points?.length > 1);
     assert.ok(swept.length >= 4);
     assert.equal(await curves.count(), swept.length);
-    const { sustained } = await drawn(page, "Sustained speed, over time");
+    const { [SUSTAINED]: sustained } = await drawn(page, "Sustained speed, over time");
     assert.deepEqual(sustained, suites.burn.metrics.sustained.points.map(
       ({ second, value }) => [second, Number(value.toPrecision(6))]));
   }));
 
 test("eight hours are a curve with every point and round ticks, ahead of the bars", () =>
   visit("burn/index.html#metric=sustained", async (page) => {
-    const { "NVIDIA H100 80GB HBM3": curve } = await drawn(page, "sustained, over time");
+    const { "NVIDIA H100 80GB HBM3": curve } = await drawn(page, `${SUSTAINED}, over time`);
     assert.equal(curve.length, 960);
     assert.deepEqual(curve.filter(([, speed]) => speed < 680), [[7200, 300]]);
     const ticks = await page.locator("#explorer canvas").first().evaluate(
       (canvas) => Chart.getChart(canvas).scales.x.ticks.map(({ label }) => label));
     assert.deepEqual(ticks, ["0", "2 h", "4 h", "6 h", "8 h"]);
   }));
+
+test("a report printed from dark mode is drawn for white paper, and turns dark again", () =>
+  report("only-rates", async (page) => {
+    await page.evaluate(() => {
+      const chart = Chart.getChart(document.querySelector(".bars canvas"));
+      window.inks = () => ({
+        bar: chart.getDatasetMeta(0).data[0].options.backgroundColor,
+        axis: [chart.scales.x.options.ticks.color, chart.scales.x.options.title.color],
+        text: getComputedStyle(document.body).color,
+      });
+      addEventListener("beforeprint", () => (window.printed = inks()));
+    });
+    await page.pdf({ pageRanges: "1" });
+    assert.deepEqual(await page.evaluate(() => [printed, inks()]), [
+      { bar: "#14a08f", axis: ["#586562", "#586562"], text: "rgb(23, 33, 31)" },
+      { bar: "#23ad9a", axis: ["#9aaaa6", "#9aaaa6"], text: "rgb(229, 236, 234)" }]);
+  }, { colorScheme: "dark" }));
 
 test("the pictures fit a phone", () =>
   report("whole", async (page) => {

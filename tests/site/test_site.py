@@ -8,10 +8,11 @@ from html.parser import HTMLParser
 from urllib.parse import urlsplit
 
 import pytest
-from programs import warpgauge
+from programs import ROOT, warpgauge
 from runs import RECORDED, Run, log_of
 
 A = "test-gpu-a-100sm-80gb"
+READ = "Memory bandwidth, reading"
 
 
 class Page(HTMLParser):
@@ -89,7 +90,20 @@ def test_a_cell_is_the_median_with_its_range_and_count_under_its_generation(samp
 
 
 def test_a_gpu_page_gives_the_percent_of_peak(sample):
-    assert Page(sample.text(f"gpu/{A}/index.html")).row("read")[2] == "77.5%"
+    assert Page(sample.text(f"gpu/{A}/index.html")).row(READ)[2] == "77.5%"
+
+
+def test_a_median_of_each_runs_highest_sample_is_not_called_the_highest(sample):
+    row = Page(sample.text(f"gpu/{A}/index.html")).row("Small kernel's wait to start, plain")
+    assert row[0].endswith("a median over the runs: mean 110, p95 160, p99 180, max 200 µs")
+
+
+def test_the_glossary_has_every_term_of_the_manual(sample):
+    manual = (ROOT / "docs/glossary.md").read_text()
+    terms = set(re.findall(r"^\| (.+?) \|", manual, re.MULTILINE)) - {"Term", "---"}
+    shown = re.findall("<dt>(.*?)</dt>", sample.text("glossary/index.html"))
+    assert {"SM", "Peak"} < terms == {term.strip() for term in shown}
+    assert "../../glossary/index.html" in Page(sample.text(f"gpu/{A}/index.html")).links
 
 
 def test_the_runs_behind_a_figure_link_to_their_unchanged_files(sample):
@@ -102,19 +116,22 @@ def test_the_runs_behind_a_figure_link_to_their_unchanged_files(sample):
         assert path.read_bytes() == (sample.results / "runs" / path.name).read_bytes()
 
 
-def test_a_contributor_stands_beside_the_site_median_in_any_letter_case(sample):
-    row = Page(sample.text("by/test-member/index.html")).row("global read ")
-    assert row[1:] == ["3300", "3100", "+6.5%", "3"]
+def test_a_contributor_stands_beside_the_site_median_with_its_direction(sample):
+    # One of the two runs spells the handle with capitals.
+    row = Page(sample.text("by/test-member/index.html")).row(READ)
+    assert row[1:] == ["3300", "3100", "+6.5% Higher is better", "3"]
 
 
 def test_only_a_handle_gets_a_page_and_no_name_gets_no_attribution(sample):
     assert {path.parent.name for path in sample.site.glob("by/*/*")} == {"test-member", "other"}
-    assert Page(sample.text(f"gpu/{A}/index.html")).row("2026-01-04")[1] == "no attribution"
+    row = Page(sample.text(f"gpu/{A}/index.html")).row("2026-01-04 12:00:00 UTC")
+    assert row[1] == "no attribution"
     assert "Only A Name" in sample.text("gpu/test-gpu-b-84sm-80gb/index.html")
 
 
 def test_cpu_figures_are_grouped_by_cpu(sample):
     assert Page(sample.text("nbody/index.html")).row("Test CPU, 8 CPUs")[1].endswith("5 runs")
+    assert "cpu/test-cpu-8cpu/index.html" in Page(sample.text("index.html")).links
     assert "cpu_simd" in sample.text("cpu/test-cpu-8cpu/index.html")
     assert not any("cpu_simd" in row[0] for row in Page(sample.text(f"gpu/{A}/index.html")).rows)
 
@@ -326,7 +343,7 @@ def test_an_html_report_needs_no_other_file():
     assert all(link.startswith(("#", "data:")) for link in Page(text).links)
     assert "Released under the MIT License" in text
     value = json.loads(RECORDED.read_text())["suites"]["global"]["metrics"]["read"]["value"]
-    assert Page(text).row("read")[1].startswith(f"{value:.0f} GB/s")
+    assert Page(text).row(READ)[1].startswith(f"{value:.0f} GB/s")
 
 
 def test_a_run_without_a_gpu_has_an_html_report_too(tmp_path):
