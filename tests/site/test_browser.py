@@ -1,5 +1,6 @@
-"""Runs the tests in browser.mjs and pictures.mjs, on pages that it builds for them."""
+"""Runs the tests in the .mjs files, on pages that it builds for them."""
 
+import itertools
 import json
 import os
 import shutil
@@ -29,6 +30,7 @@ def test_the_site_works_in_chromium(sample, hostile, tmp_path):
 
 def test_the_roofline_the_maps_and_the_curves_over_time(record, tmp_path):
     whole = joined_run(arithmetic="h100", tensor="h100", memtest="h100", burn="h100")
+    whole.add(Run(), "memcpy")
     broken = joined_run(arithmetic="h100-wrong-sm")
     cycles = broken.series("arithmetic", "sm_cycles")[0]["values"]
     cycles[17] = round(cycles[17] * 1.25)
@@ -47,3 +49,39 @@ def test_the_roofline_the_maps_and_the_curves_over_time(record, tmp_path):
     (record.results / "whole.json").write_text(json.dumps(results))
     record.build()
     run_in_chromium("pictures.mjs", SITE=record.out, REPORTS=tmp_path)
+
+
+def test_a_reader_finds_a_gpu_and_keeps_their_place(record):
+    """The names are real, for the search. All figures are made up."""
+    for name, read, capability, sms, memory_gb in [
+            ("NVIDIA B200", 3900, "10.0", 148, 180),
+            ("NVIDIA H100 80GB HBM3", 3200, "9.0", 132, 80),
+            ("NVIDIA H100 PCIe", 1900, "9.0", 114, 80),
+            ("NVIDIA GeForce RTX 4080 SUPER", 686, "8.9", 80, 16),
+            ("NVIDIA A100-SXM4-40GB", 1400, "8.0", 108, 40),
+            ("NVIDIA GeForce RTX 3090", 868.6, "8.6", 82, 24)]:
+        record.add(name, read, compute_capability=capability, sm_count=sms,
+                   memory_bytes=memory_gb << 30)
+    record.build()
+    run_in_chromium("choices.mjs", SITE=record.out)
+
+
+def test_the_pages_are_plain_and_claim_only_what_compare_does(record, tmp_path):
+    """Made-up cards, each with a factor on the recorded times for each of its runs."""
+    cards = {"base": [1.10, 1.11, 1.12], "faster": [1.0, 1.005, 1.01], "alike": [1.125] * 3,
+             "uneven": [1.09, 1.4, 1.5], "slower": [1.5], "slowest": [3]}
+    seeds = itertools.count()
+    for card, factors in cards.items():
+        for factor in factors:
+            seed = next(seeds)
+            run = Run().only("global", "memcpy", "launch", "constant")
+            run.set_gpu(name=f"Test GPU {card}").scale(factor).repeat(seed)
+            run.save(record.results / card / f"{seed}.json")
+    record.build()
+    changes = {}
+    for card in list(cards)[1:]:
+        done = warpgauge("compare", record.results / "base", record.results / card, "--json")
+        changes[card] = {f"{name} {key}": metric["change"] if metric["judged"] else "unjudged"
+                         for name, suite in json.loads(done.stdout)["suites"].items()
+                         for key, metric in suite["metrics"].items()}
+    run_in_chromium("claims.mjs", SITE=record.out, CHANGES=json.dumps(changes))

@@ -1,0 +1,126 @@
+// Searching, sorting and choosing hardware, and the address that holds it all. test_browser.py
+// builds the site, of six GPUs with made-up figures.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { READ, SPEEDUP, choose, drawn, names, onDisk, serve, visit } from "./pages.mjs";
+
+const [B200, H100, PCIE, RTX4080, A100, RTX3090] = ["B200", "H100 80GB HBM3", "H100 PCIe",
+  "GeForce RTX 4080 SUPER", "A100-SXM4-40GB", "GeForce RTX 3090"].map((name) => `NVIDIA ${name}`);
+const [H100_SLUG, PCIE_SLUG] = ["h100-80gb-hbm3-132sm-80gb", "h100-pcie-114sm-80gb"];
+
+const listed = (page) => names(page, "#hardware-list");
+const box = (page, name) => page.locator(".choices").getByLabel(name);
+const ticked = (page) => page.locator(".choices label:has(:checked)").allTextContents();
+const skip = (page) => page.getByText("Skip to the content").press("Enter");
+
+test("a search finds a GPU by the words that people use", () =>
+  visit("index.html", async (page) => {
+    for (const [query, found] of [
+      ["80 GB", [H100, PCIE]], ["H100-80GB", [H100, PCIE]], ["h100 sxm", [H100]], ["8.6", [RTX3090]],
+      ["rtx3090", [RTX3090]], ["80 SMs", [RTX4080]], ["blackwell", [B200]], ["no such card", []],
+    ]) {
+      await page.getByLabel("Search the GPUs").fill(query);
+      assert.deepEqual(await listed(page), found, query);
+    }
+    assert.equal(await page.locator("output").textContent(), "0 of 6");
+  }));
+
+test("a search and an order outlast Back, a reload and the skip link", () =>
+  visit("index.html", async (page) => {
+    await page.getByLabel("Search the GPUs").fill("ampere");
+    for (const order of [[A100, RTX3090], [RTX3090, A100]]) {
+      await page.getByRole("button", { name: READ }).click();
+      assert.deepEqual(await listed(page), order);
+    }
+    await page.getByRole("link", { name: "868.6" }).first().click();
+    for (const comeBack of [() => page.goBack(), () => skip(page), () => page.reload()]) {
+      await comeBack();
+      assert.equal(await page.getByLabel("Search the GPUs").inputValue(), "ampere");
+      assert.deepEqual(await listed(page), [RTX3090, A100]);
+    }
+  }));
+
+test("on Compare, ticks outlast a slow connection, and the curve a reload and the skip link", async (context) =>
+  visit("benchmarks/compare/index.html", async (page) => {
+    let arrive;
+    const arrival = new Promise((resolve) => (arrive = resolve));
+    await page.route("**/figures.js", (route) => arrival.then(() => route.continue()));
+    for (const name of [H100, PCIE, A100]) await box(page, name).check();
+    assert.equal(await page.locator(".comparison").getAttribute("aria-busy"), "true");
+    arrive();
+    assert.deepEqual((await drawn(page, READ)).value, [3200, 1900, 1400]);
+    assert.deepEqual(await ticked(page), [H100, PCIE, A100]);
+
+    await page.getByLabel(`Curves of ${SPEEDUP}`).selectOption("streams 2");
+    await skip(page);
+    assert.equal(await page.evaluate(() => document.activeElement.id), "content");
+    await page.reload();
+    assert.deepEqual(Object.keys(await drawn(page, `${SPEEDUP}, by operations`)).slice(1, 4),
+      [H100, PCIE, A100].map((name) => `${name}, streams 2`));
+  }, { base: await serve(context) }));
+
+test("a suite's page keeps the chosen GPUs and their colours through metrics and views", () =>
+  visit(`global/index.html#gpus=${PCIE_SLUG},${H100_SLUG}`, async (page) => {
+    const colours = async () => Object.fromEntries(await page.locator(".legend label").evaluateAll((labels) => labels
+      .filter((label) => label.textContent.startsWith("NVIDIA"))
+      .map((label) => [label.textContent, label.querySelector("i").style.color])));
+    assert.deepEqual((await drawn(page, READ)).labels, [H100, PCIE]);
+    const before = await colours();
+    assert.notEqual(before[H100], before[PCIE]);
+    // All GPUs write alike here, so this metric ranks them in another order.
+    await choose(page, () => page.getByLabel("Metric", { exact: true }).selectOption("write"));
+    await choose(page, () => page.getByLabel("One GPU, all metrics").check());
+    assert.equal(await page.getByLabel("GPU or CPU").inputValue(), PCIE_SLUG);
+    await choose(page, () => page.getByLabel("One metric, many GPUs").check());
+    assert.deepEqual((await drawn(page, "Memory bandwidth, writing")).labels, [H100, PCIE]);
+    assert.deepEqual(await colours(), before);
+
+    await page.getByText("Choose hardware").click();
+    await choose(page, () => box(page, H100).uncheck());
+    assert.deepEqual(await colours(), { [PCIE]: before[PCIE] });
+  }));
+
+test("the picker has none, only those that the search found, and a way back", () =>
+  visit("global/index.html", async (page) => {
+    await page.getByText("Choose hardware").click();
+    await choose(page, () => page.getByRole("button", { name: "None" }).click());
+    assert.deepEqual([await ticked(page), await page.locator("canvas").count()], [[], 0]);
+    await page.getByLabel("Search the hardware").fill("sxm");
+    await choose(page, () => page.getByLabel("Only Hopper").click());
+    assert.deepEqual((await drawn(page, READ)).labels, [H100]);
+    await choose(page, () => page.getByRole("button", { name: "Reset" }).click());
+    assert.equal((await drawn(page, READ)).labels.length, 6);
+  }));
+
+test("a GPU in a link that is not on record is named, as text", () =>
+  visit("index.html", async (page) => {
+    for (const folder of ["compare", "global"]) {
+      await page.goto(`${onDisk}${folder}/index.html#gpus=${H100_SLUG},<b>gone`);
+      assert.match(await page.locator(".notice").textContent(), /^Left out, .*: <b>gone\.$/);
+      assert.deepEqual(await ticked(page), [H100]);
+    }
+  }));
+
+test("on a phone, a table says that it has more columns, and its fixed cells never hide the focus", () =>
+  visit("index.html", async (page) => {
+    const hint = page.locator("#hardware-list").getByText("Scroll sideways");
+    await hint.waitFor();
+    // Six rows overflow this box as a long list does the usual one.
+    await page.addStyleTag({ content: ".scroll.tall { max-height: 17rem; }" });
+    // Going backwards from the end brings links in from under the head and the first column.
+    const links = page.locator("#hardware-list table tbody a");
+    await page.locator("#hardware-list .scroll").evaluate((table) => table.scrollTo(0, table.scrollHeight));
+    assert.ok(await page.locator("#hardware-list .scroll").evaluate((table) => table.scrollTop > 50));
+    await links.last().focus();
+    for (let left = (await links.count()) - 1; left > 0; left--) {
+      await page.keyboard.press("Shift+Tab");
+      assert.ok(await page.evaluate(() => {
+        const { x, y, width, height } = document.activeElement.getClientRects()[0];
+        return document.elementFromPoint(x + width / 2, y + height / 2) === document.activeElement;
+      }), `link ${left} is covered`);
+    }
+    await page.setViewportSize({ width: 1280, height: 800 });
+    await page.goto(`${onDisk}downloads/index.html`);
+    await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+    assert.equal(await page.getByText("Scroll sideways").isVisible(), false);
+  }, { viewport: { width: 390, height: 420 } }));
