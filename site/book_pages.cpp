@@ -101,6 +101,7 @@ Table plain_table(const BookTable& table, const std::vector<BookRow>& rows, Numb
 /// A metric's direction does not hold for its deviation, or for points in another unit.
 Value direction_view(const BookTable& table, const BookColumn& column) {
   const MetricSpec& metric = metric_of(table, column);
+  if (metric.better == Better::neither) return false;
   if (column.statistic == "deviation" || unit_of(table, column) != metric.unit) return false;
   return direction_of(metric);
 }
