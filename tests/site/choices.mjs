@@ -67,7 +67,6 @@ test("a suite's page keeps the chosen GPUs and their colours through metrics and
     assert.deepEqual((await drawn(page, READ)).labels, [H100, PCIE]);
     const before = await colours();
     assert.notEqual(before[H100], before[PCIE]);
-    // All GPUs write alike here, so this metric ranks them in another order.
     await choose(page, () => page.getByLabel("Metric", { exact: true }).selectOption("write"));
     await choose(page, () => page.getByLabel("One GPU, all metrics").check());
     assert.equal(await page.getByLabel("GPU or CPU").inputValue(), PCIE_SLUG);
