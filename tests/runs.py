@@ -6,7 +6,7 @@ import random
 from programs import ROOT, warpgauge
 
 RELEASE_1 = ROOT / "tests/fixtures/release-1/h100.json"
-RECORDED = RELEASE_1
+RECORDED = ROOT / "tests/fixtures/current/h100.json"
 CHECKED = ROOT / "tests/fixtures/current/check.json"
 
 

@@ -94,6 +94,7 @@ def test_a_rate_that_its_own_clock_cannot_give_is_marked(with_peer):
 
 def with_readings(run, suite, **channels):
     telemetry = {"type": "telemetry", "channels": {"time_ms": [0, 100, 200], **channels}}
+    run.remove(*run.all("telemetry", suite))
     start = run.records.index(run.one("suite_begin", suite))
     run.records.insert(run.records.index(run.one("conditions", suite), start), telemetry)
     return run

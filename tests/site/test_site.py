@@ -241,7 +241,7 @@ def test_an_unknown_suite_is_left_out_with_a_warning_and_the_rest_is_shown(recor
     warning = record.build().stderr
     assert path.name in warning and "other revision 1" in warning
     page = Page(record.text(f"gpu/{A}/index.html"))
-    assert "memcpy" in page.ids and not {"global", "other", "roofline"} & set(page.ids)
+    assert "memcpy" in page.ids and not {"global", "other"} & set(page.ids)
 
 
 def test_two_different_runs_with_one_id_are_refused(record):

@@ -195,7 +195,8 @@ def test_run_submits_what_it_has_measured(service, tmp_path):
 def test_the_eight_gpus_of_a_node_take_one_code(service, tmp_path):
     programs = FakePrograms(tmp_path / "bin")
     programs.probe(gpu_count=8)
-    outputs = [lines(Run().repeat(seed).block("global")[1:-2]) for seed in range(8)]
+    outputs = [lines([record for record in Run().repeat(seed).block("global")
+                      if record["type"] in ("device", "series")]) for seed in range(8)]
     seconds = sum(sum(series["samples_ns"]) for series in Run().series("global")) / 1e9
     calls = str(tmp_path / "calls")
     programs.write("global", f"open({calls!r}, 'a').write('x')\n"

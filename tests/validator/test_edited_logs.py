@@ -42,7 +42,9 @@ def test_any_changed_sample_shows_in_the_old_results(tmp_path):
 def test_a_record_of_any_type_is_needed_exactly_once(tmp_path, damage):
     chance = random.Random(3)
     records = Run().records
-    for kind in sorted({record["type"] for record in records}):
+    # A machine without NVML logs no telemetry, so a suite may lack it.
+    optional = {"telemetry"} if damage == "dropped" else set()
+    for kind in sorted({record["type"] for record in records} - optional):
         alike = [index for index, record in enumerate(records) if record["type"] == kind]
         for index in chance.sample(alike, min(len(alike), 6 if kind == "series" else 2)):
             run = Run()
