@@ -20,6 +20,8 @@ constexpr std::size_t kFewestCards = 3;
 constexpr std::size_t kManyCards = 24;
 /// Percent. Healthy cards of one model differ by up to 2%.
 constexpr double kLeastDeficitPercent = 4;
+/// Percent. A healthy link on a busy host was 32% behind; half its lanes would cost it 50%.
+constexpr double kLeastLinkDeficitPercent = 40;
 /// Turns a median absolute deviation into the standard deviation of a normal distribution.
 constexpr double kMadToDeviation = 1.4826;
 
@@ -34,7 +36,7 @@ struct Margin {
 /// thousands of cards need more of those than a few do.
 Margin margin_of(const MetricSpec& metric, const Gpu& gpu, std::size_t cards) {
   const double tolerance = metric.tolerance_percent.value();
-  if (metric.subject != Subject::gpu) return {tolerance, 5};
+  if (metric.subject != Subject::gpu) return {std::max(tolerance, kLeastLinkDeficitPercent), 5};
   // A rate follows the clock. Server cards hold theirs under plain arithmetic; other cards, and all
   // cards under a tensor load, run as fast as their own silicon allows.
   const Model* const model = find_model(gpu);

@@ -98,7 +98,7 @@ def test_a_tensor_rate_may_lag_more_among_few_cards_since_healthy_clocks_differ(
 
 
 def test_a_link_on_a_shared_host_is_no_outlier_and_one_at_half_speed_is(empty):
-    for index, slower in enumerate([1, 1, 1, 1, 1.25, 2]):
+    for index, slower in enumerate([1, 1, 1, 1, 1.5, 2]):
         empty.count += 1
         run = Run(ROOT / "tests/fixtures/current/check.json").repeat(index).scale(slower, "link")
         empty.add(f"n{index}", 0, run)
