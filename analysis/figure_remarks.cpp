@@ -122,7 +122,7 @@ Judgements judged_by_peers(Judgements all) {
 
 std::string worst_text(const Judgements& figures) {
   const Judgement& worst = *std::ranges::min_element(figures, {}, percent_reached);
-  const std::string name = worst.suite->name + " " + worst.metric->key;
+  const std::string name = "\"" + worst.metric->title + "\"";
   if (lags_peers(worst))
     return fmt::format("{} is at {} of its peers' speed", name,
                        percent_text(worst.percent_of_peers));
