@@ -74,6 +74,7 @@ void add_suite(Document& document, const SuiteFigures& suite) {
         Paragraph{"Not canonical: it ran with " + options_text(suite.result->options) + "."});
   }
   std::vector<Row> rows;
+  rows.reserve(suite.figures.size());
   for (const Figure& figure : suite.figures) rows.push_back(figure_row(figure));
   if (!rows.empty()) document.emplace_back(figures_table(std::move(rows)));
   add_sweeps(document, suite.figures);

@@ -18,6 +18,7 @@ std::string disclosure_text(const RunTexts& run, const Results& results) {
   const Gpu& gpu = results.gpu.value();
   const Host& host = results.host;
   std::vector<std::string> suites;
+  suites.reserve(results.suites.size());
   for (const auto& [name, suite] : results.suites) suites.push_back(name);
   const std::pair<const char*, std::string> rows[] = {
       {"Name", results.credit.name.value_or("(none)")},

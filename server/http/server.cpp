@@ -17,6 +17,7 @@
 #include <boost/beast/http/string_body.hpp>
 #include <deque>
 #include <list>
+#include <tuple>
 
 #include "server/log.hpp"
 #include "server/refusal.hpp"
@@ -143,7 +144,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool close_if_idle() {
     if (!idle_ || !socket_.is_open()) return false;
     ErrorCode ignored;
-    socket_.close(ignored);
+    std::ignore = socket_.close(ignored);
     return true;
   }
 
@@ -171,7 +172,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     timer_.async_wait([weak = weak_from_this()](ErrorCode error) {
       const std::shared_ptr<Connection> self = weak.lock();
       if (error || !self || !self->is_late()) return;
-      self->socket_.shutdown(
+      std::ignore = self->socket_.shutdown(
           self->outgoing_.empty() ? Socket::shutdown_receive : Socket::shutdown_both, error);
     });
   }
@@ -287,7 +288,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (reply_.value().afterwards) reply_.value().afterwards();
     if (error) return;
     idle_ = true;
-    socket_.shutdown(Socket::shutdown_send, error);
+    std::ignore = socket_.shutdown(Socket::shutdown_send, error);
     expire_in(kLinger);
     drain(error);
   }

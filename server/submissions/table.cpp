@@ -120,7 +120,7 @@ Submission require_by_id(Transaction& transaction, const std::string& id) {
 std::string expand_id(Store& store, const std::string& typed,
                       const std::vector<std::string>& more_ids) {
   constexpr std::size_t kMostNamed = 5;
-  const std::string start = lowercase(trimmed(typed));
+  std::string start = lowercase(trimmed(typed));
   if (std::ranges::count(more_ids, typed) > 0) return typed;
   Transaction transaction{store, Transaction::read};
   if (find_by_id(transaction, start)) return start;

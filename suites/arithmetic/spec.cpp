@@ -91,6 +91,7 @@ Metric slowest_sm(const Evidence& evidence) {
   if (sms.size() != cycles.samples.size()) throw NoValue{"the log does not number each SM"};
   const double median = median_of(cycles);
   std::vector<Point> points;
+  points.reserve(sms.size());
   for (std::size_t index = 0; index < sms.size(); ++index)
     points.push_back(
         {{{kSmAxis, sms[index]}}, static_cast<double>(cycles.samples[index]) / median});

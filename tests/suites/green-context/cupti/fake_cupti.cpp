@@ -6,6 +6,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <string>
 
 namespace {
 
@@ -27,7 +28,7 @@ bool traces_calls, traces_kernels;
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc, void*) {
   const char* const error = std::getenv("FAKE_CUPTI_ERROR");
-  return error == nullptr ? CUPTI_SUCCESS : static_cast<CUptiResult>(std::atoi(error));
+  return error == nullptr ? CUPTI_SUCCESS : static_cast<CUptiResult>(std::stoi(error));
 }
 
 CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc clock) {
