@@ -18,7 +18,7 @@ inline Parameter data_parameter(std::string* folder) {
           .environment = "WARPGAUGE_DATA"};
 }
 
-inline Parameter results_parameter(std::optional<std::string>* folder) {
+inline Parameter record_parameter(std::optional<std::string>* folder) {
   return {.name = "--results",
           .help = "The folder of published runs; by default, the one that came with this program",
           .target = folder,

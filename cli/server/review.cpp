@@ -21,7 +21,7 @@ namespace {
 
 using namespace server;
 
-struct Flags {
+struct ReviewFlags {
   std::string data;
   std::optional<std::string> results;
   std::vector<std::string> ids;
@@ -49,7 +49,7 @@ class WipeAtEnd {
   Store& store_;
 };
 
-ResultsFolder results_folder(const Flags& flags) {
+ResultsFolder results_folder(const ReviewFlags& flags) {
   return [&flags] { return results_directory(flags.results); };
 }
 
@@ -64,7 +64,7 @@ Submission read_one(Store& store, const std::string& id) {
 }
 
 /// All of them before any is acted on, so that a mistyped one changes nothing.
-std::vector<std::string> expand_ids(Store& store, const Flags& flags,
+std::vector<std::string> expand_ids(Store& store, const ReviewFlags& flags,
                                     const std::vector<std::string>& more_ids = {}) {
   std::vector<std::string> ids;
   for (const std::string& typed : flags.ids) {
@@ -76,7 +76,7 @@ std::vector<std::string> expand_ids(Store& store, const Flags& flags,
 
 /// Brings the database up to date with git, and returns git's marks by the submissions' numbers.
 /// Without a usable checkout it warns and returns none, since a queue can be read without one.
-std::map<std::int64_t, ReviewMark> consult_git(Store& store, const Flags& flags) {
+std::map<std::int64_t, ReviewMark> consult_git(Store& store, const ReviewFlags& flags) {
   std::map<std::string, Submission> latest;
   for (const Submission& submission : read_all(store)) latest[submission.id] = submission;
   std::map<std::int64_t, ReviewMark> marks;
@@ -103,7 +103,7 @@ void add_git_mark(ReviewSummary& summary, const std::map<std::int64_t, ReviewMar
   if (mark != marks.end()) summary.marks.insert(summary.marks.begin(), mark->second);
 }
 
-void list(Store& store, const Flags& flags) {
+void list(Store& store, const ReviewFlags& flags) {
   const std::map<std::int64_t, ReviewMark> git_marks = consult_git(store, flags);
   std::vector<Submission> submissions = read_all(store);
   const auto at_odds = std::ranges::count_if(submissions, [&](const Submission& submission) {
@@ -137,7 +137,7 @@ void show_log(Store& store, const std::string& id) {
     std::cout << printable(line) << '\n';
 }
 
-void show(Store& store, const Flags& flags) {
+void show(Store& store, const ReviewFlags& flags) {
   if (flags.log && flags.json) throw UsageError{"choose one of --log and --json"};
   if (flags.log && flags.ids.size() > 1) throw UsageError{"--log takes one id"};
   const std::vector<std::string> ids = expand_ids(store, flags);
@@ -174,7 +174,7 @@ void decide_each(const std::vector<std::string>& ids,
   if (!failures.empty()) throw Error{joined(failures, "\n")};
 }
 
-void approve(Store& store, const Flags& flags) {
+void approve(Store& store, const ReviewFlags& flags) {
   Review review{store, results_folder(flags)};
   decide_each(expand_ids(store, flags), [&](const std::string& id) {
     ReviewSummary summary =
@@ -194,7 +194,7 @@ void approve(Store& store, const Flags& flags) {
   });
 }
 
-void reject(Store& store, const Flags& flags) {
+void reject(Store& store, const ReviewFlags& flags) {
   Review review{store, results_folder(flags)};
   decide_each(expand_ids(store, flags), [&](const std::string& id) {
     const State state = review.reject(id, flags.reason).state;
@@ -202,7 +202,7 @@ void reject(Store& store, const Flags& flags) {
   });
 }
 
-void remove(Store& store, const Flags& flags) {
+void remove(Store& store, const ReviewFlags& flags) {
   Review review{store, results_folder(flags)};
   std::vector<std::string> committed;
   for (const auto& [id, paths] : review.checkout().committed()) committed.push_back(id);
@@ -215,12 +215,12 @@ void remove(Store& store, const Flags& flags) {
 }  // namespace
 
 Command review_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ReviewFlags>();
   const auto command = [flags](const std::string& name, std::string summary,
                                const std::string& arguments, std::vector<Parameter> parameters,
-                               void (*run)(Store&, const Flags&)) {
+                               void (*run)(Store&, const ReviewFlags&)) {
     parameters.push_back(data_parameter(&flags->data));
-    parameters.push_back(results_parameter(&flags->results));
+    parameters.push_back(record_parameter(&flags->results));
     return Command{
         .name = name,
         .summary = std::move(summary),

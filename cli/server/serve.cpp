@@ -17,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace server;
 
-struct Flags {
+struct ServeFlags {
   std::string data;
   std::optional<std::string> results;
   std::string listen = "127.0.0.1:8080";
@@ -41,7 +41,7 @@ std::string environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
-HttpOptions http_options(const Flags& flags) {
+HttpOptions http_options(const ServeFlags& flags) {
   if (flags.client_limit < 1 || flags.max_connections < 1 || flags.timeout_s < 1) {
     throw UsageError{"--client-limit, --max-connections and --timeout must be at least 1"};
   }
@@ -79,7 +79,7 @@ std::unique_ptr<MailSender> trial_sender(const fs::path& outbox) {
   return outbox_sender(outbox);
 }
 
-Exit serve(const Flags& flags) {
+Exit serve(const ServeFlags& flags) {
   // The server keeps running if the program that reads its log has ended.
   std::signal(SIGPIPE, SIG_IGN);
   const HttpOptions options = http_options(flags);
@@ -122,7 +122,7 @@ Exit serve(const Flags& flags) {
 }  // namespace
 
 Command serve_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ServeFlags>();
   return {
       .name = "serve",
       .summary = "Mail codes to members and queue their runs",
@@ -132,7 +132,7 @@ Command serve_command() {
       .example = "warpgauge-server serve --data trial --open",
       .parameters =
           {data_parameter(&flags->data),
-           results_parameter(&flags->results),
+           record_parameter(&flags->results),
            {"--listen", "HOST:PORT; port 0 takes any free one", &flags->listen},
            {"--smtp", "The mail server, as smtps://HOST or smtp://HOST:587", &flags->smtp},
            {"--mail-from", "The sender of the codes", &flags->mail_from},
