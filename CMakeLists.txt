@@ -10,6 +10,7 @@ option(WARPGAUGE_SERVER "Build warpgauge-server" ON)
 option(WARPGAUGE_SITE "Build the website and HTML reports if their packages are found" ON)
 option(WARPGAUGE_TESTS "Build the tests" ON)
 option(WARPGAUGE_WERROR "Treat the compilers' warnings as errors" OFF)
+option(WARPGAUGE_UNITY "Compile each large folder as one file, which is quicker from scratch" ON)
 option(WARPGAUGE_FUZZ "Link the fuzzers; see scripts/fuzz" OFF)
 
 include(GNUInstallDirs)
@@ -40,6 +41,13 @@ if(WARPGAUGE_SERVER)
   add_subdirectory(server)
 endif()
 add_subdirectory(cli)
+
+# The suites' programs take only the objects that they call from support/, schema/ and hardware/, and
+# so need no OpenSSL. Those folders must stay out of this list.
+warpgauge_compile_as_one(
+  warpgauge_specs warpgauge_validator warpgauge_harness warpgauge_fleet warpgauge_analysis
+  warpgauge_report warpgauge_site warpgauge_submit warpgauge_server warpgauge_commands
+  warpgauge-server)
 
 if(WARPGAUGE_TESTS)
   enable_testing()

@@ -1,8 +1,11 @@
 #include "harness/turns.hpp"
 
 namespace warpgauge {
+namespace {
 
 using Clock = std::chrono::steady_clock;
+
+}  // namespace
 
 std::int64_t Turns::begin() {
   std::unique_lock lock{mutex_};

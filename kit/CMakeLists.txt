@@ -12,6 +12,9 @@ function(warpgauge_list_suites target)
   endforeach()
   configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/spec/all_suites.cpp.in all_suites.cpp @ONLY)
   target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_suites.cpp)
+  # An object of its own, which a test can replace with a longer list.
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/all_suites.cpp TARGET_DIRECTORY ${target}
+                              PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 file(GLOB host_sources CONFIGURE_DEPENDS program/*.cpp)

@@ -5,16 +5,12 @@
 
 #include "analysis/labels.hpp"
 #include "report/fleet_view.hpp"
+#include "report/or_null.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace warpgauge {
 namespace {
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json{};
-}
 
 template <class T>
 Json coded_messages(const std::vector<T>& all) {

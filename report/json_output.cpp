@@ -4,15 +4,11 @@
 
 #include "analysis/figures.hpp"
 #include "analysis/under_load.hpp"
+#include "report/or_null.hpp"
 #include "schema/results_io.hpp"
 
 namespace warpgauge {
 namespace {
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json{};
-}
 
 template <class T, class Convert>
 Json list_of(const std::vector<T>& items, Convert convert) {

@@ -9,7 +9,7 @@ namespace warpgauge {
 void validate_model(const Gpu& gpu, Findings& findings) {
   const Model* const model = find_model(gpu);
   if (model == nullptr) return;
-  const auto mismatch = [&](const char* field, const std::string& expected, auto found) {
+  const auto mismatch = [&](const char* field, const std::string& expected, const auto& found) {
     findings.push_back({Code::name_mismatch, fmt::format("gpu.{}", field),
                         expected + " on " + gpu.name, fmt::to_string(found)});
   };

@@ -1,5 +1,7 @@
 #include "validator/validate.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -68,7 +70,8 @@ Results as_old_as(const Results& claimed, Results derived, const std::string& fi
     if (found == claimed.suites.end()) continue;
     const SuiteResult& held = found->second;
     const SuiteSpec& spec = *find_suite(name, suite.revision);
-    require_known_derivation(held.derivation.value_or(1), derivation_of(spec), file + ": " + name);
+    require_known_derivation(held.derivation.value_or(1), derivation_of(spec),
+                             fmt::format("{}: {}", file, name));
     suite.derivation = held.derivation;
     for (const MetricSpec& metric : spec.metrics) {
       if (metric.since <= held.derivation.value_or(1)) continue;

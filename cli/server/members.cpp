@@ -20,7 +20,7 @@ namespace {
 
 using namespace server;
 
-struct Flags {
+struct MembersFlags {
   std::string data;
   std::string subject;  ///< A file, an id or a handle.
   std::string source;
@@ -63,7 +63,7 @@ std::string skipped_text(const MemberList& list) {
 }
 
 /// The rule on the command line. It has no choice if none was given.
-ImportRule given_rule(const Flags& flags) {
+ImportRule given_rule(const MembersFlags& flags) {
   ImportRule rule{.expiry_column = flags.expiry_column, .all_rows = flags.all_rows};
   for (const std::string& text : flags.where) rule.conditions.push_back(parse_condition(text));
   rule.is_new = rule.has_choice();
@@ -74,7 +74,7 @@ ImportRule given_rule(const Flags& flags) {
   return rule;
 }
 
-void print_import(const Flags& flags, const std::string& source, const ImportRule& rule,
+void print_import(const MembersFlags& flags, const std::string& source, const ImportRule& rule,
                   const MemberList& list, const SourceChange& change) {
   const char* const origin = rule.is_new ? "given" : rule.has_choice() ? "remembered" : "built-in";
   for (const std::string& warning : list.warnings) std::cerr << "warning: " << warning << '\n';
@@ -102,7 +102,7 @@ void print_import(const Flags& flags, const std::string& source, const ImportRul
   if (flags.dry_run) std::cerr << "This was a dry run: nothing was changed.\n";
 }
 
-void import_list(const Flags& flags) {
+void import_list(const MembersFlags& flags) {
   const std::string source = checked_source(flags.source);
   ImportRule rule = given_rule(flags);
   // Neither a bad file nor a dry run may create the data folder.
@@ -122,7 +122,7 @@ void import_list(const Flags& flags) {
   print_import(flags, source, rule, list, change);
 }
 
-void list_sources(const Flags& flags) {
+void list_sources(const MembersFlags& flags) {
   Store store{flags.data, Store::IfMissing::refuse};
   Table table{{{"Source", Align::left}, {"Members"}}};
   Json list = Json::array();
@@ -133,7 +133,7 @@ void list_sources(const Flags& flags) {
   std::cout << (flags.json ? pretty({{"sources", list}}) : table_text(table));
 }
 
-void drop_source(const Flags& flags) {
+void drop_source(const MembersFlags& flags) {
   const std::string source = checked_source(flags.source);
   Store store{flags.data, Store::IfMissing::refuse};
   const std::int64_t removed = replace_source(store, source, {}, {}).removed;
@@ -142,7 +142,7 @@ void drop_source(const Flags& flags) {
 }
 
 template <bool kBlocked>
-void block(const Flags& flags) {
+void block(const MembersFlags& flags) {
   Store store{flags.data, Store::IfMissing::refuse};
   const std::string id = expand_id(store, flags.subject);
   Transaction transaction{store, Transaction::write};
@@ -153,7 +153,7 @@ void block(const Flags& flags) {
                            kBlocked ? "blocked" : "no longer blocked");
 }
 
-void release(const Flags& flags) {
+void release(const MembersFlags& flags) {
   Store store{flags.data, Store::IfMissing::refuse};
   const std::string handle = flags.subject.substr(flags.subject.starts_with('@') ? 1 : 0);
   if (!release_handle(store, handle)) throw Error{"that handle belongs to no member"};
@@ -163,9 +163,10 @@ void release(const Flags& flags) {
 }  // namespace
 
 Command members_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<MembersFlags>();
   const auto command = [flags](std::string name, std::string summary, const std::string& arguments,
-                               std::vector<Parameter> parameters, void (*run)(const Flags&)) {
+                               std::vector<Parameter> parameters,
+                               void (*run)(const MembersFlags&)) {
     parameters.push_back(data_parameter(&flags->data));
     std::string example =
         fmt::format("warpgauge-server members {} {}--data trial", name, arguments);

@@ -12,19 +12,19 @@
 namespace warpgauge::cli {
 namespace {
 
-struct Flags {
+struct BrowseFlags {
   std::vector<std::string> words;
   std::optional<std::string> results;
   bool points = false;
   bool json = false;
 };
 
-std::string overview(const Record& record, const Groups& groups, const Flags& flags) {
+std::string overview(const Record& record, const Groups& groups, const BrowseFlags& flags) {
   return flags.json ? overview_json(record, groups)
                     : document_text(overview_document(record, groups));
 }
 
-std::string matches(const Record& record, const Flags& flags) {
+std::string matches(const Record& record, const BrowseFlags& flags) {
   constexpr std::size_t kMostInFull = 4;
   const std::string query = joined(flags.words, " ");
   const Groups groups = find_groups(record, query);
@@ -36,7 +36,7 @@ std::string matches(const Record& record, const Flags& flags) {
   return document_text(groups_document(record, groups, flags.points));
 }
 
-Exit browse(const Flags& flags) {
+Exit browse(const BrowseFlags& flags) {
   const std::filesystem::path folder = results_directory(flags.results);
   const Record record =
       flags.words.empty() ? load_record(folder) : load_for_query(folder, joined(flags.words, " "));
@@ -49,7 +49,7 @@ Exit browse(const Flags& flags) {
 }  // namespace
 
 Command browse_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<BrowseFlags>();
   return {
       .name = "browse",
       .summary = "List the GPUs on record, or show one GPU's medians",

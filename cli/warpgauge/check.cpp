@@ -28,7 +28,7 @@ namespace fs = std::filesystem;
 /// The folder of the peers, if there is one.
 using Peers = std::optional<fs::path>;
 
-struct Flags : MeasuringFlags {
+struct CheckFlags : MeasuringFlags {
   std::vector<std::string> paths;
   std::optional<std::string> device, out, results, tolerance, format;
   std::string exit_codes = "standard";
@@ -46,7 +46,7 @@ struct Answer {
   std::optional<std::string> absence;  ///< Why no GPU was measured.
 };
 
-Strictness strictness_of(const Flags& flags) {
+Strictness strictness_of(const CheckFlags& flags) {
   if (!flags.tolerance) return {flags.strict};
   std::string_view text = trimmed(*flags.tolerance);
   if (text.ends_with('%')) text.remove_suffix(1);
@@ -70,7 +70,7 @@ Peers peers_directory(const std::optional<std::string>& given) {
   }
 }
 
-CheckedRun check_file(const fs::path& file, const Peers& peers, const Flags& flags) {
+CheckedRun check_file(const fs::path& file, const Peers& peers, const CheckFlags& flags) {
   Validation validation = validate_file(file);
   if (!validation.valid()) {
     std::cerr << printable(file.string()) << " is not a valid run\n"
@@ -100,7 +100,7 @@ void add_noted_gpus(const fs::path& folder, std::vector<CheckedRun>& runs) {
     std::cerr << "warning: " << printable(message) << '\n';
 }
 
-Answer check_files(const Peers& peers, const Flags& flags) {
+Answer check_files(const Peers& peers, const CheckFlags& flags) {
   if (flags.device || flags.burn || flags.out) {
     throw UsageError{
         "--device, --burn and --out are for measuring; leave them out, or name no file"};
@@ -117,7 +117,7 @@ Answer check_files(const Peers& peers, const Flags& flags) {
 }
 
 /// The verdict on what cannot be measured. With `--out` it is saved too, for `fleet report`.
-Answer answer_for_unmeasured(const Inventory& inventory, const Flags& flags) {
+Answer answer_for_unmeasured(const Inventory& inventory, const CheckFlags& flags) {
   Answer answer;
   if (inventory.gpus.empty() && inventory.unreachable.empty())
     answer.absence = "There is no GPU to check: " + inventory.absence + ".";
@@ -137,7 +137,7 @@ Answer answer_for_unmeasured(const Inventory& inventory, const Flags& flags) {
   return answer;
 }
 
-Answer measure_and_check(const Peers& peers, const Flags& flags) {
+Answer measure_and_check(const Peers& peers, const CheckFlags& flags) {
   RunRequest request = request_for(suites_for_check(), flags);
   request.gives_up_early = true;
   const Inventory node = probe_node(request.programs, request.stall_limit);
@@ -181,7 +181,7 @@ std::vector<CheckedRun> with_labels(std::vector<CheckedRun> runs, bool are_of_th
   return runs;
 }
 
-Document document_of(const Answer& answer, const Flags& flags) {
+Document document_of(const Answer& answer, const CheckFlags& flags) {
   const bool identify = flags.identify;
   if (answer.absence) return assessment_document({.reason = *answer.absence});
   if (answer.runs.size() > 1)
@@ -190,7 +190,7 @@ Document document_of(const Answer& answer, const Flags& flags) {
   return assessment_document(run.assessment, identify ? run.node : std::nullopt);
 }
 
-std::string text_of(const Answer& answer, const std::string& format, const Flags& flags) {
+std::string text_of(const Answer& answer, const std::string& format, const CheckFlags& flags) {
   const bool of_one_file = flags.names_one_file();
   if (format == "json") {
     return of_one_file ? checked_run_json(answer.runs.front(), flags.identify)
@@ -207,7 +207,7 @@ std::string text_of(const Answer& answer, const std::string& format, const Flags
   return format == "markdown" ? document_markdown(document) : document_text(document);
 }
 
-Exit exit_code_of(const Answer& answer, const Flags& flags) {
+Exit exit_code_of(const Answer& answer, const CheckFlags& flags) {
   const Verdict verdict = worst_verdict(answer.runs);
   if (flags.exit_codes == "slurm") return verdict == Verdict::fail ? Exit::failed : Exit::fine;
   if (flags.exit_codes == "nagios") {
@@ -225,7 +225,7 @@ Exit exit_code_of(const Answer& answer, const Flags& flags) {
 
 /// What keeps `check` from judging is no fault of a GPU, so it is an answer too: scripts get their
 /// JSON, and Slurm does not drain a node for it.
-Answer answer_for(const Flags& flags) {
+Answer answer_for(const CheckFlags& flags) {
   try {
     strictness_of(flags);
     const Peers peers = peers_directory(flags.results);
@@ -241,7 +241,7 @@ Answer answer_for(const Flags& flags) {
   }
 }
 
-Exit check(const Flags& flags) {
+Exit check(const CheckFlags& flags) {
   const std::string format = chosen_format(flags.format, flags.json);
   const Answer answer = answer_for(flags);
   std::cout << text_of(answer, format, flags);
@@ -251,7 +251,7 @@ Exit check(const Flags& flags) {
 }  // namespace
 
 Command check_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<CheckFlags>();
   flags->stall_limit_s = 30;
   return {
       .name = "check",

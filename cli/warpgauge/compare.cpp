@@ -14,7 +14,7 @@
 namespace warpgauge::cli {
 namespace {
 
-struct Flags {
+struct CompareFlags {
   std::vector<std::string> paths;
   bool all = false;
   bool points = false;
@@ -40,7 +40,7 @@ std::array<std::vector<std::string>, 2> sides_of(const std::vector<std::string>&
   return {{{words.begin(), between}, {between + 1, words.end()}}};
 }
 
-Exit compare_runs(const Flags& flags) {
+Exit compare_runs(const CompareFlags& flags) {
   const auto [paths_a, paths_b] = sides_of(flags.paths);
   const std::vector<Results> a = read_side(paths_a);
   const Comparison comparison = compare(a, read_side(paths_b));
@@ -55,7 +55,7 @@ Exit compare_runs(const Flags& flags) {
 }  // namespace
 
 Command compare_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<CompareFlags>();
   return {.name = "compare",
           .summary = "Show what differs between two runs, or between two sets of runs",
           .details =

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Flags {
+struct DeriveFlags {
   std::string log;
   std::string out;
 };
@@ -34,7 +34,7 @@ Credit credit_in(const fs::path& out) {
   }
 }
 
-Exit derive_results(const Flags& flags) {
+Exit derive_results(const DeriveFlags& flags) {
   const Log log = parse_log(read_run_file(flags.log), flags.log);
   write_file_atomically(flags.out, results_text(derive(log, credit_in(flags.out))));
   const fs::path expected_log = log_path_of(flags.out);
@@ -48,7 +48,7 @@ Exit derive_results(const Flags& flags) {
 }  // namespace
 
 Command derive_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<DeriveFlags>();
   return {.name = "derive",
           .summary = "Compute the results of a raw log, valid or not",
           .details = "If --out holds results already, their submitter and platform are kept.",

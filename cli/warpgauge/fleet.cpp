@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct ReportFlags {
+struct FleetReportFlags {
   std::string folder;
   std::optional<std::string> results, format;
   int nodes = 0, gpus = 0;
@@ -28,7 +28,7 @@ struct ReportFlags {
   bool json = false;
 };
 
-struct SlurmFlags : ReportFlags {
+struct SlurmFlags : FleetReportFlags {
   std::optional<std::string> burn, bin_dir;
   std::vector<std::string> sbatch_options;
 };
@@ -41,7 +41,7 @@ struct KubernetesFlags {
   bool report = false;
 };
 
-std::vector<Parameter> with_report_parameters(std::vector<Parameter> own, ReportFlags& flags) {
+std::vector<Parameter> with_report_parameters(std::vector<Parameter> own, FleetReportFlags& flags) {
   own.insert(own.end(), {results_parameter(&flags.results),
                          {"--strict", "Fail a GPU on any remark about its hardware", &flags.strict},
                          {"--format",
@@ -62,7 +62,7 @@ std::int64_t burn_seconds(const std::optional<std::string>& burn) {
   return duration_of(suites.front());
 }
 
-FleetOptions options_of(const ReportFlags& flags) {
+FleetOptions options_of(const FleetReportFlags& flags) {
   if (flags.nodes < 0 || flags.gpus < 0)
     throw UsageError{"--nodes and --gpus take a number from 1 up"};
   FleetOptions options{.peers = results_directory(flags.results), .strictness = {flags.strict}};
@@ -80,7 +80,7 @@ std::string text_of(const Fleet& fleet, const std::string& format) {
   return format == "markdown" ? document_markdown(document) : document_text(document);
 }
 
-Exit report(const ReportFlags& flags) {
+Exit report(const FleetReportFlags& flags) {
   const std::string format = chosen_format(flags.format, flags.json);
   if (!is_folder(flags.folder))
     throw Error{"there is no folder " + flags.folder + "; name the one that holds the nodes' runs"};
@@ -171,7 +171,7 @@ Command kubernetes_command() {
 }
 
 Command fleet_report_command() {
-  const auto flags = std::make_shared<ReportFlags>();
+  const auto flags = std::make_shared<FleetReportFlags>();
   return {
       .name = "report",
       .summary = "Judge a folder of runs, and find the GPUs that are slower than their siblings",

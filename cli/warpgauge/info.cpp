@@ -17,7 +17,7 @@
 namespace warpgauge::cli {
 namespace {
 
-struct Flags {
+struct InfoFlags {
   std::optional<std::string> device, gpu_file, bin_dir;
   bool json = false;
 };
@@ -30,7 +30,7 @@ Gpu read_gpu_file(const std::string& path) {
   return gpu_from(document.contains("gpu") ? document["gpu"] : document, path);
 }
 
-std::optional<Gpu> find_gpu(const Flags& flags) {
+std::optional<Gpu> find_gpu(const InfoFlags& flags) {
   if (flags.gpu_file && flags.device) throw UsageError{"give either --device or --gpu"};
   if (flags.device == "all" || flags.device.value_or("").find(',') != std::string::npos) {
     throw UsageError{"info describes one GPU; give its number"};
@@ -43,7 +43,7 @@ std::optional<Gpu> find_gpu(const Flags& flags) {
   return std::nullopt;
 }
 
-Exit info(const Flags& flags) {
+Exit info(const InfoFlags& flags) {
   const std::optional<Gpu> gpu = find_gpu(flags);
   const Machine machine = machine_of(Fingerprint{gpu, read_host()});
   Findings findings;
@@ -64,7 +64,7 @@ Exit info(const Flags& flags) {
 }  // namespace
 
 Command info_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<InfoFlags>();
   return {.name = "info",
           .summary = "Show a GPU's fingerprint and the limits that follow from it",
           .example = "warpgauge info --device 0",

@@ -12,14 +12,14 @@
 namespace warpgauge::cli {
 namespace {
 
-struct Flags {
+struct ReportFlags {
   std::string file;
   std::optional<std::string> format, results;
   bool json = false;
   bool identify = false;
 };
 
-std::string report_in(const std::string& format, const Results& run, const Flags& flags) {
+std::string report_in(const std::string& format, const Results& run, const ReportFlags& flags) {
   if (format == "csv") return report_csv(run);
   if (format == "json") return report_json(run);
   const Assessment assessment = assess_for_report(run, flags.results);
@@ -35,7 +35,7 @@ std::string report_in(const std::string& format, const Results& run, const Flags
   return format == "markdown" ? document_markdown(document) : document_text(document);
 }
 
-Exit print_report(const Flags& flags) {
+Exit print_report(const ReportFlags& flags) {
   const std::string format = chosen_format(flags.format, flags.json);
   std::cout << report_in(format, read_valid_run(flags.file), flags);
   return Exit::fine;
@@ -44,7 +44,7 @@ Exit print_report(const Flags& flags) {
 }  // namespace
 
 Command report_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ReportFlags>();
   return {.name = "report",
           .summary = "Show a run's verdict, figures, sweeps and distributions",
           .details = "The run is validated first, so its .raw.txt log must lie beside it.",

@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Flags : MeasuringFlags {
+struct RunFlags : MeasuringFlags {
   std::string suite = "all";
   std::optional<std::string> device, out, results;
   Credit credit;
@@ -32,7 +32,7 @@ struct Flags : MeasuringFlags {
   std::optional<std::string> email;
 };
 
-RunRequest request_from(const Flags& flags) {
+RunRequest request_from(const RunFlags& flags) {
   Findings objections;
   validate_credit(flags.credit, objections);
   if (!objections.empty()) throw UsageError{describe(objections.front())};
@@ -52,7 +52,7 @@ bool went_well(const Results& run) {
 }
 
 /// Shows a finished run, ending with its verdict. True if it is valid and went well.
-bool validate_and_report(const fs::path& path, const Flags& flags) {
+bool validate_and_report(const fs::path& path, const RunFlags& flags) {
   const Validation validation = validate_file(path);
   const std::string files =
       printable(path.string() + ", with its log " + log_path_of(path).string());
@@ -73,7 +73,7 @@ bool validate_and_report(const fs::path& path, const Flags& flags) {
 }
 
 /// Made before measuring, so that a wrong --submit does not cost a run.
-std::optional<submit::Client> client_for(const Flags& flags, const RunRequest& request) {
+std::optional<submit::Client> client_for(const RunFlags& flags, const RunRequest& request) {
   if (!flags.submit) return std::nullopt;
   if (!is_canonical(*request.suites.front().spec, request.suites.front().options)) {
     throw UsageError{"a run with a suite's own options is not canonical, and cannot be submitted"};
@@ -81,7 +81,7 @@ std::optional<submit::Client> client_for(const Flags& flags, const RunRequest& r
   return submit::Client{flags.server};
 }
 
-Exit run(const Flags& flags) {
+Exit run(const RunFlags& flags) {
   RunRequest request = request_from(flags);
   const std::optional<submit::Client> client = client_for(flags, request);
   const Inventory inventory = probe_gpus(request.programs);
@@ -121,7 +121,7 @@ Exit run(const Flags& flags) {
 }  // namespace
 
 Command run_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<RunFlags>();
   return {
       .name = "run",
       .summary = "Measure a GPU with every suite, then report the run and its verdict",

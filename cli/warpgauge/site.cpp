@@ -13,7 +13,7 @@
 namespace warpgauge::cli {
 namespace {
 
-struct Flags {
+struct SiteFlags {
   std::optional<std::string> results, tables;
   std::string out;
   site::Addresses addresses;
@@ -43,7 +43,7 @@ site::Addresses checked(const site::Addresses& given) {
           checked_url("--join-url", given.join, {"https://", "http://", "mailto:"})};
 }
 
-Exit build(const Flags& flags) {
+Exit build(const SiteFlags& flags) {
   if (flags.out.empty()) throw UsageError{"--out needs the name of a folder"};
   const site::Built built = site::build_site(
       {results_directory(flags.results), flags.tables, flags.out}, checked(flags.addresses));
@@ -62,7 +62,7 @@ Exit build(const Flags& flags) {
 }  // namespace
 
 Command site_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<SiteFlags>();
   return {
       .name = "site",
       .summary = "Turn the published runs into a static website",

@@ -14,7 +14,7 @@
 namespace warpgauge::cli {
 namespace {
 
-struct Flags {
+struct StatusFlags {
   std::optional<std::string> receipt;
   std::string server;
   bool json = false;
@@ -23,7 +23,7 @@ struct Flags {
 using Request = submit::SubmissionStatus (submit::Client::*)(const std::string& receipt) const;
 
 /// The server that was named, or else the one that gave out the receipt.
-std::string server_for(const Flags& flags) try {
+std::string server_for(const StatusFlags& flags) try {
   if (!flags.server.empty()) return flags.server;
   const std::string receipt = lowercase(trimmed(flags.receipt.value()));
   for (const submit::KeptReceipt& kept : submit::kept_receipts().receipts) {
@@ -34,7 +34,7 @@ std::string server_for(const Flags& flags) try {
   return "";
 }
 
-Exit send_receipt(const Flags& flags, Request request) {
+Exit send_receipt(const StatusFlags& flags, Request request) {
   const submit::SubmissionStatus status =
       (submit::Client{server_for(flags)}.*request)(flags.receipt.value());
   std::cout << (flags.json ? status.json : status_text(status));
@@ -42,7 +42,7 @@ Exit send_receipt(const Flags& flags, Request request) {
 }
 
 /// Each receipt goes only to the server that gave it out.
-Exit list_kept(const Flags& flags) {
+Exit list_kept(const StatusFlags& flags) {
   const auto [receipts, damaged] = submit::kept_receipts();
   for (const std::string& message : damaged) std::cerr << "warning: " << printable(message) << '\n';
   std::map<std::string, std::string> silent_servers;  // With the cause. They are asked only once.
@@ -78,7 +78,7 @@ Exit list_kept(const Flags& flags) {
   return all_known ? Exit::fine : Exit::failed;
 }
 
-std::vector<Parameter> parameters_of(Flags& flags, bool needs_receipt) {
+std::vector<Parameter> parameters_of(StatusFlags& flags, bool needs_receipt) {
   return {{"RECEIPT", "The receipt that `submit` printed", &flags.receipt, needs_receipt},
           server_parameter(&flags.server),
           {"--json", "Print the state as JSON", &flags.json}};
@@ -87,7 +87,7 @@ std::vector<Parameter> parameters_of(Flags& flags, bool needs_receipt) {
 }  // namespace
 
 Command status_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<StatusFlags>();
   return {
       .name = "status",
       .summary = "Show whether submitted runs are queued, approved or rejected",
@@ -102,7 +102,7 @@ Command status_command() {
 }
 
 Command withdraw_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<StatusFlags>();
   return {.name = "withdraw",
           .summary = "Take a run out of the queue, or ask for a published one to be removed",
           .example = "warpgauge withdraw 0123456789abcdef0123456789abcdef",

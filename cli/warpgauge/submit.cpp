@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Flags {
+struct SubmitFlags {
   std::vector<std::string> files;
   std::string server;
   std::optional<std::string> email;
@@ -120,7 +120,7 @@ void print_json(const std::vector<std::string>& replies, bool as_list) {
     std::cout << pretty(as_list ? Json{{"submissions", list}} : list[0]);
 }
 
-Exit submit_files(const Flags& flags) {
+Exit submit_files(const SubmitFlags& flags) {
   std::optional<submit::Client> client;
   if (!flags.dry_run) client.emplace(flags.server);
   Progress progress;
@@ -166,7 +166,7 @@ void submit_new_runs(const std::vector<fs::path>& paths, const submit::Client& c
 }
 
 Command submit_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<SubmitFlags>();
   return {.name = "submit",
           .summary = "Send a run for review, with a code that is emailed to you",
           .details =

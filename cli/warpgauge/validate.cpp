@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Flags {
+struct ValidateFlags {
   std::vector<std::string> paths;
   bool json = false;
 };
@@ -44,7 +44,7 @@ Json json_of(const std::vector<Checked>& runs, bool all_valid) {
   return all;
 }
 
-Exit validate_paths(const Flags& flags) {
+Exit validate_paths(const ValidateFlags& flags) {
   std::vector<Checked> runs;
   for (const fs::path& path : runs_in(flags.paths)) runs.push_back({path});
   parallel_for(runs.size(), [&runs](std::size_t index) {
@@ -67,7 +67,7 @@ Exit validate_paths(const Flags& flags) {
 }  // namespace
 
 Command validate_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ValidateFlags>();
   return {.name = "validate",
           .summary = "Check results against their raw logs and the hardware's limits",
           .example = "warpgauge validate h100.json results/",

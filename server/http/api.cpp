@@ -103,7 +103,7 @@ std::string take_text(Json& object, const char* key) {
   return std::move(object.at(key).get_ref<std::string&>());
 }
 
-Address address_in(const std::string& text) {
+Address require_address(const std::string& text) {
   std::optional<Address> address = Address::parse(text);
   if (!address) {
     throw Refusal{Problem::bad_email, "expected one email address, such as name@example.org"};
@@ -147,7 +147,7 @@ MailJob new_code_job(const Api& api, const Address& address, const Caller& calle
 // their limits.
 Reply request_code(const Api& api, Request& request) {
   Json body = object_in(request, {"email"});
-  const Address address = address_in(take_text(body, "email"));
+  const Address address = require_address(take_text(body, "email"));
   const MailQueue::Health mail_health = api.mail.health();
   Reply reply =
       refusal_reply({Problem::mail_unavailable, "no mail can be sent just now; try again later"});
@@ -176,8 +176,8 @@ Reply redeem(const Api& api, Request& request) {
   std::string code = take_text(body, "code");
   std::erase(code, ' ');
   const IssuedSecret token =
-      redeem_code(api.store, address_in(take_text(body, "email")), code, static_cast<int>(runs),
-                  caller_of(api, request), api.admission);
+      redeem_code(api.store, require_address(take_text(body, "email")), code,
+                  static_cast<int>(runs), caller_of(api, request), api.admission);
   return {kCreated, pretty({{"token", token.secret}, {"expires_at", time_text(token.expires_at)}})};
 }
 

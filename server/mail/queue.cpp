@@ -16,7 +16,7 @@ constexpr std::size_t kMostRefusedInARow = 3;
 constexpr std::chrono::milliseconds kShortestPause = 500ms;
 constexpr std::chrono::seconds kFirstPause = 1s;
 constexpr std::chrono::seconds kLongestPause = 60s;
-constexpr std::chrono::seconds kStopGrace = 3s;
+constexpr std::chrono::seconds kMailStopGrace = 3s;
 
 /// The fault that `attempt` returns or throws.
 std::optional<MailFault> fault_of(const std::function<std::optional<MailFault>()>& attempt,
@@ -47,7 +47,7 @@ MailQueue::~MailQueue() {
     stopping_ = true;
   }
   wake_.notify_one();
-  worker_.wait_for(kStopGrace);
+  worker_.wait_for(kMailStopGrace);
   sender_->abandoned = true;
 }
 
