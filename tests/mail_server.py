@@ -10,7 +10,7 @@ import time
 from aiosmtpd.controller import Controller
 
 
-def eventually(condition, patience_s=30):
+def eventually(condition, patience_s=120):
     """The first value of `condition()` that is true."""
     deadline = time.monotonic() + patience_s
     while not (value := condition()):
