@@ -22,6 +22,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 RECORDED = ROOT / "tests/fixtures/current/check.raw.txt"
 NODE_GPUS = 8
+ROUNDS = 3
 PLANTED_EVERY = 50
 PLANTED_SPEED = 0.94
 # How many times as long as the recorded card a healthy one may take, by suite. Cards differ by 2%,
@@ -139,18 +140,34 @@ def generate(program: Path, folder: Path, gpus: int) -> None:
         list(pool.map(write_run, range(gpus)))
 
 
-def time_fleet(program: Path, gpus: int) -> tuple[Timing, bool]:
-    """With whether exactly the planted cards were accused."""
-    with tempfile.TemporaryDirectory(prefix="warpgauge-fleet-") as name:
-        generate(program, Path(name), gpus)
-        timing = timed(program, "fleet", "report", name, "--json")
+def is_judged_right(gpus: int, timing: Timing) -> bool:
+    """Prints the result, and says whether exactly the planted cards were accused."""
     judged = timing.answer["gpus"]
     accused = {gpu["uuid"] for gpu in judged if gpu["outlier"] or gpu["verdict"] != "pass"}
     planted = {f"GPU-{number}" for number in range(gpus) if is_planted(number)}
     print(f"fleet report: {len(judged)} GPUs in {timing.wall_s:.1f} s ({timing.cpu_s:.1f} CPU s), "
           f"{timing.memory_mb:.0f} MB; found {len(accused & planted)} of {len(planted)} planted "
           f"cards, and accused {len(accused - planted)} healthy ones", flush=True)
-    return timing, accused == planted and len(judged) == gpus
+    return accused == planted and len(judged) == gpus
+
+
+def time_fleets(program: Path, sizes: list[int]) -> tuple[list[Timing], bool]:
+    """The median round of each size, and whether every round judged right.
+
+    The sizes take turns, as a shared machine's speed drifts by more than their ratio may."""
+    rounds: list[list[Timing]] = [[] for _ in sizes]
+    is_right = True
+    with tempfile.TemporaryDirectory(prefix="warpgauge-fleet-") as name:
+        folders = [Path(name) / str(index) for index in range(len(sizes))]
+        for folder, gpus in zip(folders, sizes):
+            generate(program, folder, gpus)
+        os.sync()
+        for _ in range(ROUNDS):
+            for folder, gpus, timings in zip(folders, sizes, rounds):
+                timings.append(timed(program, "fleet", "report", str(folder), "--json"))
+                is_right &= is_judged_right(gpus, timings[-1])
+    medians = [sorted(timings, key=lambda each: each.wall_s)[ROUNDS // 2] for timings in rounds]
+    return medians, is_right
 
 
 def main() -> int:
@@ -167,14 +184,14 @@ def main() -> int:
 
     print(f"{len(os.sched_getaffinity(0))} CPUs; each log has {RECORDED.stat().st_size // 1000} kB")
     targets = time_node(arguments.program)
-    small, small_is_right = time_fleet(arguments.program, arguments.few_gpus)
-    large, large_is_right = time_fleet(arguments.program, arguments.gpus)
+    sizes = [arguments.few_gpus, arguments.gpus]
+    (small, large), is_right = time_fleets(arguments.program, sizes)
     growth = large.wall_s / small.wall_s
     targets |= {
         "under 60 s": large.wall_s < 60, "under 1 GB": large.memory_mb < 1000,
         f"at most 12 times the time of {arguments.few_gpus} ({growth:.1f}; in CPU time "
         f"{large.cpu_s / small.cpu_s:.1f})": growth <= 12,
-        "every planted card found, and no healthy one accused": small_is_right and large_is_right}
+        "every planted card found, and no healthy one accused": is_right}
     for target, met in targets.items():
         print("met   " if met else "MISSED", target)
     return 0 if all(targets.values()) else 1
