@@ -19,6 +19,10 @@ bool is_finite(const Metric& metric) {
 }
 
 void derive_metric(const MetricSpec& spec, const Evidence& evidence, SuiteResult& suite) {
+  if (spec.has_later_series && !evidence.has(spec.key) &&
+      std::ranges::count(evidence.block.skips, spec.key, &Skip::name) == 0) {
+    return;
+  }
   try {
     Metric metric = spec.derive(evidence);
     if (!is_finite(metric)) throw NoValue{"its samples give no finite number"};

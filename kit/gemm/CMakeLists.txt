@@ -2,7 +2,7 @@
 target_sources(warpgauge_specs PRIVATE cards.cpp)
 
 # What needs no CUDA, and so is tested in every build.
-add_library(warpgauge_gemm_host STATIC tile_order.cpp)
+add_library(warpgauge_gemm_host STATIC neighbours.cpp tile_order.cpp)
 target_link_libraries(warpgauge_gemm_host PUBLIC warpgauge_suite_host)
 if(NOT CMAKE_CUDA_COMPILER)
   return()
@@ -11,7 +11,7 @@ endif()
 # Launching the products, their inputs and reference, and cuBLASLt. The products themselves are
 # templates over what becomes of the sums, so each suite compiles those that it alone uses.
 add_library(warpgauge_gemm STATIC checked_inputs.cpp cublaslt.cpp launcher.cpp matrices.cu
-                                  rested_timing.cpp)
+                                  neighbours_probe.cu rested_timing.cpp)
 target_link_libraries(warpgauge_gemm PUBLIC warpgauge_gemm_host warpgauge_suite_gpu ${CMAKE_DL_LIBS})
 warpgauge_compile_as_one(warpgauge_gemm)
 

@@ -73,11 +73,13 @@ __device__ inline void load_box_for_both(std::uint32_t to, const CopyMaps::Map& 
       : "memory");
 }
 
+/// Results are not read again, so they are the first to leave L2.
 __device__ inline void store_box(const CopyMaps::Map& map, int row, int column,
                                  std::uint32_t from) {
   asm volatile(
-      "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];"
-      " cp.async.bulk.commit_group;" ::"l"(&map),
+      "{.reg .b64 policy; createpolicy.fractional.L2::evict_first.b64 policy, 1.0;"
+      " cp.async.bulk.tensor.2d.global.shared::cta.bulk_group.L2::cache_hint"
+      " [%0, {%1, %2}], [%3], policy; cp.async.bulk.commit_group;}" ::"l"(&map),
       "r"(column), "r"(row), "r"(from)
       : "memory");
 }

@@ -1,5 +1,7 @@
 #include "kit/gemm/checked_inputs.hpp"
 
+#include <cmath>
+
 #include "kit/program/failures.hpp"
 #include "kit/spec/workload.hpp"
 
@@ -24,13 +26,18 @@ DeviceBuffer<char> CheckedInputs::new_output(Element output) const {
   return buffer;
 }
 
-void CheckedInputs::require_right(const void* results, Element output,
-                                  const std::string& who) const {
+std::int64_t CheckedInputs::checked_error_ppb(const void* results, Element output,
+                                              const std::string& who) const {
   finish_gpu_work();
   compare_with_reference(results, output, element_, shape_, reference_.get(), cells_.get());
   std::uint64_t wrong = 0;
-  for (const Cell& cell : cells_.download()) wrong += cell.wrong_results;
-  if (wrong == 0) return;
+  double squared_errors = 0, squared_references = 0;
+  for (const Cell& cell : cells_.download()) {
+    wrong += cell.wrong_results;
+    squared_errors += cell.squared_errors;
+    squared_references += cell.squared_references;
+  }
+  if (wrong == 0) return std::llround(1e9 * std::sqrt(squared_errors / squared_references));
   throw WrongAnswer{who + " gave a wrong answer: " + std::to_string(wrong) + " of its " +
                     std::to_string(reference_.size()) +
                     " results differ from the reference; run the burn to find the faulty part"};

@@ -19,8 +19,10 @@ class CheckedInputs {
   /// Room for a product, filled with a value that is wrong everywhere.
   [[nodiscard]] DeviceBuffer<char> new_output(Element output) const;
 
-  /// Throws WrongAnswer, naming `who`, unless all results agree with the reference.
-  void require_right(const void* results, Element output, const std::string& who) const;
+  /// Throws WrongAnswer, naming `who`, unless all results agree with the reference. Returns how
+  /// far they are from it: the root mean square of the errors, in billionths of that of the
+  /// results.
+  std::int64_t checked_error_ppb(const void* results, Element output, const std::string& who) const;
 
  private:
   Element element_;

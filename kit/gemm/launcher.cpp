@@ -5,7 +5,7 @@
 #include <array>
 #include <string>
 
-#include "kit/gemm/tile_order.hpp"
+#include "kit/gemm/neighbours.hpp"
 #include "kit/program/failures.hpp"
 #include "kit/program/map_encoder.hpp"
 
@@ -31,38 +31,27 @@ CopyMaps::Map copy_map(const void* matrix, int rows, int columns, int box_rows) 
   return map;
 }
 
-/// As many as run at once. A slice of a GPU may have SMs that cannot be paired into a cluster.
-int cluster_count(const Kernel& kernel) {
-  cudaLaunchAttribute cluster{.id = cudaLaunchAttributeClusterDimension};
-  cluster.val.clusterDim = {kClusterBlocks, 1, 1};
-  const cudaLaunchConfig_t config{.gridDim = kClusterBlocks,
-                                  .blockDim = kernel.threads,
-                                  .dynamicSmemBytes = static_cast<std::size_t>(kernel.shared_bytes),
-                                  .attrs = &cluster,
-                                  .numAttrs = 1};
-  int clusters = 0;
-  require_success(cudaOccupancyMaxActiveClusters(&clusters, kernel.entry, &config),
-                  "cudaOccupancyMaxActiveClusters");
-  return std::max(clusters, 1);
-}
-
-/// The fewest that need no more waves than all SMs would. Those that stay idle leave their power to
-/// the others, which gains 1.6% on an H100.
-int block_count(const Shape& shape) {
-  const int tiles = shape.rows / kPortableRows * (shape.columns / kTileColumns);
-  const int sms = device_attribute(cudaDevAttrMultiProcessorCount);
-  const int waves = (tiles + sms - 1) / sms;
-  return (tiles + waves - 1) / waves;
-}
-
-int worker_count(const Kernel& kernel, Family family, const Shape& shape) {
+TileOrder order_for(const Kernel& kernel, Family family, const Shape& shape) {
   allow_shared_memory(kernel);
-  return family == Family::hopper ? cluster_count(kernel) : block_count(shape);
+  // A slice of a GPU may have SMs that cannot be paired into a cluster.
+  return order_tiles(shape, kernel.tiling,
+                     family == Family::hopper
+                         ? std::max(clusters_at_once(kernel, kClusterBlocks), 1)
+                         : device_attribute(cudaDevAttrMultiProcessorCount));
 }
 
-DeviceBuffer<Tile> uploaded(const std::vector<Tile>& tiles) {
-  DeviceBuffer<Tile> buffer{tiles.size()};
-  buffer.upload(tiles);
+std::vector<int> worker_numbers(const Kernel& kernel, int workers) {
+  // Neither 16 nor 18 SMs are a multiple of this size, so its clusters overlap from wave to wave.
+  constexpr int kLargeBlocks = 5, kLargeClusters = 256;
+  finish_gpu_work();
+  return number_by_gpc(sms_of_launch(kernel, kClusterBlocks, workers),
+                       sms_of_launch(kernel, kLargeBlocks, kLargeClusters), kLargeBlocks);
+}
+
+template <class Item>
+DeviceBuffer<Item> uploaded(const std::vector<Item>& items) {
+  DeviceBuffer<Item> buffer{items.size()};
+  buffer.upload(items);
   return buffer;
 }
 
@@ -86,23 +75,51 @@ void launch(const Kernel& kernel, int blocks, void** arguments, cudaStream_t str
                   "a kernel launch");
 }
 
+cudaLaunchConfig_t cluster_launch(const Kernel& kernel, int cluster_blocks, int clusters,
+                                  cudaLaunchAttribute& attribute) {
+  attribute.id = cudaLaunchAttributeClusterDimension;
+  attribute.val.clusterDim = {static_cast<unsigned>(cluster_blocks), 1, 1};
+  return {.gridDim = cluster_blocks * clusters,
+          .blockDim = kernel.threads,
+          .dynamicSmemBytes = static_cast<std::size_t>(kernel.shared_bytes),
+          .attrs = &attribute,
+          .numAttrs = 1};
+}
+
+int clusters_at_once(const Kernel& kernel, int cluster_blocks) {
+  cudaLaunchAttribute cluster{};
+  const cudaLaunchConfig_t config = cluster_launch(kernel, cluster_blocks, 1, cluster);
+  int clusters = 0;
+  const cudaError_t status = cudaOccupancyMaxActiveClusters(&clusters, kernel.entry, &config);
+  if (status == cudaErrorInvalidClusterSize) {
+    cudaGetLastError();  // It is an answer here, and no failure of the next launch.
+    return 0;
+  }
+  require_success(status, "cudaOccupancyMaxActiveClusters");
+  return clusters;
+}
+
 Launcher::Launcher(const Kernel& kernel, Family family, const Shape& shape)
     : kernel_(kernel),
       family_(family),
       shape_(shape),
-      workers_(worker_count(kernel, family, shape)),
-      tiles_(uploaded(family == Family::hopper ? hopper_tiles(shape, workers_)
-                                               : portable_tiles(shape))) {}
+      order_(order_for(kernel, family, shape)),
+      tiles_(uploaded(order_.tiles)) {
+  if (family == Family::hopper) worker_numbers_ = uploaded(worker_numbers(kernel, workers()));
+}
 
 void Launcher::enqueue(Product product, void* output, void* rounded, cudaStream_t stream) const {
   CopyMaps maps{};
   if (family_ == Family::hopper) {
+    product.workers = worker_numbers_.value().get();
     // The copies move bytes, so every type passes for 16-bit values.
     const int depth = product.row_bytes / 2;
-    maps.a = copy_map(product.a, shape_.rows, depth, kTallRows / kClusterBlocks);
-    maps.short_a = copy_map(product.a, shape_.rows, depth, kShortRows / kClusterBlocks);
+    maps.a = copy_map(product.a, shape_.rows, depth, kernel_.tiling.tall_rows / kClusterBlocks);
+    maps.short_a =
+        copy_map(product.a, shape_.rows, depth, kernel_.tiling.short_rows / kClusterBlocks);
     maps.b = copy_map(product.b, shape_.columns, depth, kTileColumns / kClusterBlocks);
-    maps.narrow_b = copy_map(product.b, shape_.columns, depth, kNarrowColumns / kClusterBlocks);
+    maps.narrow_b =
+        copy_map(product.b, shape_.columns, depth, kNarrowColumns - kTileColumns / kClusterBlocks);
     if (rounded != nullptr)
       maps.c = copy_map(rounded, shape_.rows, shape_.columns, kHopperStoreRows);
   }

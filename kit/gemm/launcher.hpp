@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
+
 #include "kit/gemm/family.hpp"
 #include "kit/gemm/product.hpp"
+#include "kit/gemm/tile_order.hpp"
 #include "kit/program/handles.cuh"
 
 namespace warpgauge::gemm {
@@ -15,10 +18,17 @@ void allow_shared_memory(const Kernel& kernel);
 
 void launch(const Kernel& kernel, int blocks, void** arguments, cudaStream_t stream);
 
-/// Launches one of the kernels of hopper.cuh and portable.cuh for products of one shape.
+/// Describes a launch in clusters. The result points to `attribute`.
+cudaLaunchConfig_t cluster_launch(const Kernel& kernel, int cluster_blocks, int clusters,
+                                  cudaLaunchAttribute& attribute);
+
+/// 0 if the GPU, or the slice of it, has no room for a cluster of this size.
+int clusters_at_once(const Kernel& kernel, int cluster_blocks);
+
+/// Launches one of Hopper's kernels or a portable one for products of one shape.
 class Launcher {
  public:
-  /// `family` says which of the two files the kernel is from.
+  /// `family` says which of the two kinds the kernel is.
   Launcher(const Kernel& kernel, Family family, const Shape& shape);
 
   /// Queues the product. `output` must be of the type that the kernel was made for.
@@ -27,13 +37,14 @@ class Launcher {
                 int rotation = 0) const {
     void* rounded = nullptr;
     if constexpr (std::is_same_v<Output, RoundedOutput>) rounded = output.c;
-    enqueue({a, b, shape_, row_bytes(), tiles_.get(), static_cast<int>(tiles_.size()), rotation},
+    enqueue({a, b, shape_, row_bytes(), tiles_.get(), static_cast<int>(tiles_.size()), nullptr,
+             rotation},
             &output, rounded, stream);
   }
 
-  [[nodiscard]] int workers() const { return workers_; }
+  [[nodiscard]] int workers() const { return order_.workers; }
   [[nodiscard]] int blocks() const {
-    return family_ == Family::hopper ? workers_ * kClusterBlocks : workers_;
+    return family_ == Family::hopper ? workers() * kClusterBlocks : workers();
   }
 
  private:
@@ -45,8 +56,9 @@ class Launcher {
   Kernel kernel_;
   Family family_;
   Shape shape_;
-  int workers_;
+  TileOrder order_;
   DeviceBuffer<Tile> tiles_;
+  std::optional<DeviceBuffer<int>> worker_numbers_;
 };
 
 }  // namespace warpgauge::gemm

@@ -132,14 +132,24 @@ __global__ void compare_cells(const void* results, Element element, int columns,
                               const float* reference, float slack, Cell* cells) {
   // Rounding to BF16, the coarsest output, changes a result by up to half of this share.
   constexpr float kRoundingShare = 0x1p-7F;
+  __shared__ float squares[2];
+  if (threadIdx.x < 2) squares[threadIdx.x] = 0;
   std::uint32_t wrong = 0;
+  float squared_errors = 0, squared_references = 0;
   for (int index = threadIdx.x; index < kCellSide * kCellSide; index += kThreads) {
     const std::size_t at = (std::size_t{blockIdx.y} * kCellSide + index / kCellSide) * columns +
                            blockIdx.x * kCellSide + index % kCellSide;
     const float error = fabsf(value_at(results, element, at) - reference[at]);
     wrong += __syncthreads_count(!(error <= slack + kRoundingShare * fabsf(reference[at])));
+    squared_errors += error * error;
+    squared_references += reference[at] * reference[at];
   }
-  if (threadIdx.x == 0) cells[blockIdx.y * gridDim.x + blockIdx.x].wrong_results = wrong;
+  atomicAdd(&squares[0], squared_errors);
+  atomicAdd(&squares[1], squared_references);
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+  Cell& cell = cells[blockIdx.y * gridDim.x + blockIdx.x];
+  cell = {cell.reference_sm, wrong, squares[0], squares[1]};
 }
 
 dim3 grid_of_cells(const Shape& shape) {

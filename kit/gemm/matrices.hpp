@@ -35,8 +35,11 @@ constexpr std::size_t cell_count(const Shape& shape) {
 }
 
 struct Cell {
-  std::uint32_t reference_sm;   ///< Set by compute_reference.
-  std::uint32_t wrong_results;  ///< Set by compare_with_reference.
+  std::uint32_t reference_sm;  ///< Set by compute_reference.
+  // Set by compare_with_reference:
+  std::uint32_t wrong_results;
+  float squared_errors;
+  float squared_references;
 };
 
 /// The product in FP32, with plain multiply-adds.

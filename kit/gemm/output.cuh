@@ -13,6 +13,13 @@ namespace warpgauge::gemm {
 
 __device__ inline void pace(const RoundedOutput&) {}
 
+/// Hides a value from the compiler. What is computed from it after a loop can then not be computed
+/// before the loop, where it would take registers that the sums need.
+__device__ inline int fresh(int value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
 /// Two 16-bit values in one word, `low` first in memory.
 template <Element kElement>
 __device__ inline std::uint32_t rounded_pair(float low, float high) {

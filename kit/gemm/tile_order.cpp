@@ -3,42 +3,40 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <tuple>
 
 namespace warpgauge::gemm {
 namespace {
 
-/// A strip of nine wide tiles can be cut into sixteen narrow ones.
-constexpr int kStripColumns = 9 * kTileColumns;
-static_assert(kStripColumns % kNarrowColumns == 0);
+/// The fewest columns that wide tiles and narrow ones can both fill.
+constexpr int kStripColumns = std::lcm(kTileColumns, kNarrowColumns);
+
+/// The widths of the tiles of a row, of which the last `strips` are narrow.
+std::vector<int> widths_of(int columns, int strips) {
+  std::vector<int> widths((columns - strips * kStripColumns) / kTileColumns, kTileColumns);
+  widths.insert(widths.end(), strips * kStripColumns / kNarrowColumns, kNarrowColumns);
+  return widths;
+}
 
 /// Goes through bands of rows, column by column, and turns round at the end of each band. A wave
 /// then covers a square, which needs the fewest rows of A and B from memory. A result that is no
 /// wider than that square is gone through row by row.
-void add_in_bands(std::vector<Tile>& tiles, int top, int bottom, int columns, int tile_rows,
-                  int band_rows) {
-  if (columns <= band_rows) band_rows = tile_rows;
-  for (; top < bottom; top += band_rows) {
-    const bool leftwards = !tiles.empty() && tiles.back().column > 0;
-    for (int passed = 0; passed < columns; passed += kTileColumns) {
-      const int column = leftwards ? columns - kTileColumns - passed : passed;
-      for (int row = top; row < std::min(top + band_rows, bottom); row += tile_rows)
-        tiles.push_back({row, column, tile_rows, kTileColumns});
-    }
+void add_in_bands(std::vector<Tile>& tiles, int top, int bottom, int tile_rows, int band_rows,
+                  const std::vector<int>& widths) {
+  std::vector<Tile> across;
+  int columns = 0;
+  for (const int width : widths) {
+    across.push_back({0, columns, tile_rows, width});
+    columns += width;
   }
-}
-
-/// Cuts strips of the short rows into narrow tiles, starting at the side at which the list ends.
-void narrow_strips(std::vector<Tile>& tiles, const Shape& shape, int short_rows, int strips) {
-  const bool ends_left = tiles.back().column == 0;
-  for (int strip = 0; strip < strips; ++strip) {
-    const int row = shape.rows - (strip % short_rows + 1) * kShortRows;
-    const int from_end = strip / short_rows * kStripColumns;
-    const int left = ends_left ? from_end : shape.columns - kStripColumns - from_end;
-    std::erase_if(tiles, [&](const Tile& tile) {
-      return tile.row == row && tile.column >= left && tile.column < left + kStripColumns;
-    });
-    for (int column = left; column < left + kStripColumns; column += kNarrowColumns)
-      tiles.push_back({row, column, kShortRows, kNarrowColumns});
+  band_rows = columns <= band_rows ? tile_rows : band_rows / tile_rows * tile_rows;
+  if (!tiles.empty() && tiles.back().column > 0) std::ranges::reverse(across);
+  for (; top < bottom; top += band_rows) {
+    for (Tile tile : across) {
+      for (tile.row = top; tile.row < std::min(top + band_rows, bottom); tile.row += tile_rows)
+        tiles.push_back(tile);
+    }
+    std::ranges::reverse(across);
   }
 }
 
@@ -47,18 +45,27 @@ int cost_of(const Tile& tile) {
   return tile.rows * tile.columns + 8 * (tile.rows + tile.columns);
 }
 
-/// Gives the first tiles of each wave, which are the largest, to the workers that have had the
-/// least to do. Returns the cost of the busiest worker's tiles.
-int balance(std::vector<Tile>& tiles, int workers) {
+/// Gives the largest tiles of each wave to the workers that have had the least to do. Returns the
+/// cost of the busiest worker's tiles.
+std::int64_t balance(std::vector<Tile>& tiles, int workers) {
   tiles.resize((tiles.size() + workers - 1) / workers * workers);
-  std::vector<int> costs(workers), by_cost(workers);
-  std::iota(by_cost.begin(), by_cost.end(), 0);
+  std::vector<std::int64_t> costs(workers);
+  std::vector<int> by_cost(workers);
   for (auto wave = tiles.begin(); wave != tiles.end(); wave += workers) {
+    std::vector<Tile> by_size(wave, wave + workers);
+    std::ranges::sort(by_size, {}, [](const Tile& tile) {
+      return std::tuple{-cost_of(tile), tile.row, tile.column};
+    });
+    std::iota(by_cost.begin(), by_cost.end(), 0);
     std::ranges::stable_sort(by_cost, {}, [&costs](int worker) { return costs[worker]; });
-    const std::vector<Tile> in_order(wave, wave + workers);
+    // Among the workers that get tiles of one size, neighbours get those of one row.
+    for (int first = 0, end = 0; first < workers; first = end) {
+      while (end < workers && cost_of(by_size[end]) == cost_of(by_size[first])) ++end;
+      std::sort(by_cost.begin() + first, by_cost.begin() + end);
+    }
     for (int place = 0; place < workers; ++place) {
-      wave[by_cost[place]] = in_order[place];
-      costs[by_cost[place]] += cost_of(in_order[place]);
+      wave[by_cost[place]] = by_size[place];
+      costs[by_cost[place]] += cost_of(by_size[place]);
     }
   }
   return std::ranges::max(costs);
@@ -66,35 +73,31 @@ int balance(std::vector<Tile>& tiles, int workers) {
 
 }  // namespace
 
-std::vector<Tile> portable_tiles(const Shape& shape) {
-  std::vector<Tile> tiles;
-  add_in_bands(tiles, 0, shape.rows, shape.columns, kPortableRows, 16 * kPortableRows);
-  return tiles;
-}
-
-std::vector<Tile> hopper_tiles(const Shape& shape, int workers) {
-  constexpr int kBandRows = 7 * kTallRows, kMostShortRows = 4, kMostStrips = 4;
-  std::vector<Tile> best;
-  int least_cost = std::numeric_limits<int>::max();
-  for (int short_rows = 0; short_rows <= kMostShortRows; ++short_rows) {
-    const int tall_end = shape.rows - short_rows * kShortRows;
-    if (tall_end < 0 || tall_end % kTallRows != 0) continue;
-    std::vector<Tile> wide;
-    add_in_bands(wide, 0, tall_end, shape.columns, kTallRows, kBandRows);
-    add_in_bands(wide, tall_end, shape.rows, shape.columns, kShortRows, kBandRows);
-    const int most_strips = std::min(short_rows * (shape.columns / kStripColumns), kMostStrips);
+TileOrder order_tiles(const Shape& shape, const Tiling& tiling, int most_workers) {
+  const int most_strips = tiling.has_narrow_tiles ? shape.columns / kStripColumns : 0;
+  TileOrder best;
+  std::int64_t least_cost = std::numeric_limits<std::int64_t>::max();
+  for (int tall_end = shape.rows / tiling.tall_rows * tiling.tall_rows; tall_end >= 0;
+       tall_end -= tiling.tall_rows) {
+    if ((shape.rows - tall_end) % tiling.short_rows != 0) continue;
     for (int strips = 0; strips <= most_strips; ++strips) {
-      std::vector<Tile> tiles = wide;
-      narrow_strips(tiles, shape, short_rows, strips);
-      if (const int cost = balance(tiles, workers); cost < least_cost) {
+      const std::vector<int> widths = widths_of(shape.columns, strips);
+      std::vector<Tile> tiles;
+      add_in_bands(tiles, 0, tall_end, tiling.tall_rows, tiling.band_rows, widths);
+      add_in_bands(tiles, tall_end, shape.rows, tiling.short_rows, tiling.band_rows, widths);
+      const auto count = static_cast<int>(tiles.size());
+      const int waves = (count + most_workers - 1) / most_workers;
+      const int workers = tiling.rests_spare_sms ? (count + waves - 1) / waves : most_workers;
+      if (const std::int64_t cost = balance(tiles, workers); cost < least_cost) {
         least_cost = cost;
-        best = std::move(tiles);
+        best = {std::move(tiles), workers};
       }
     }
+    if (tiling.short_rows == tiling.tall_rows) break;
   }
   // Each wave starts at the depth at which the one before it ended, which is still in L2.
-  for (int index = 0; index < std::ssize(best); ++index)
-    best[index].backwards = index / workers % 2 == 1;
+  for (int index = 0; index < std::ssize(best.tiles); ++index)
+    best.tiles[index].backwards = index / best.workers % 2 == 1;
   return best;
 }
 

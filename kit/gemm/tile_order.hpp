@@ -6,14 +6,15 @@
 
 namespace warpgauge::gemm {
 
-// Each function covers the result with tiles, in the order in which they are computed. A wave is
-// as many tiles of the list as there are workers, and runs at the same time.
+/// The tiles that cover a result, in the order in which they are computed. A wave is as many tiles
+/// of the list as there are workers, and runs at the same time. The last is filled up with empty
+/// tiles. Workers with neighbouring numbers get tiles of the same rows.
+struct TileOrder {
+  std::vector<Tile> tiles;
+  int workers = 0;
+};
 
-/// For the portable kernel, whose tiles are all alike.
-std::vector<Tile> portable_tiles(const Shape& shape);
-
-/// For Hopper's kernel. Most tiles are tall. The last rows get short and narrow ones, in the mix
-/// with which all workers finish at the same time. The last wave is filled up with empty tiles.
-std::vector<Tile> hopper_tiles(const Shape& shape, int workers);
+/// Finds the mix of tall, short, wide and narrow tiles with which the workers finish soonest.
+TileOrder order_tiles(const Shape& shape, const Tiling& tiling, int most_workers);
 
 }  // namespace warpgauge::gemm

@@ -1,5 +1,6 @@
 // Compiled once for each suite, with WARPGAUGE_SUITE as its name and WARPGAUGE_GPU_PART and
 // WARPGAUGE_CPU_PART saying which of its halves this build has.
+#include <cstdlib>
 #include <iostream>
 
 #include "kit/program/device.hpp"
@@ -21,6 +22,7 @@ void run_suite(std::vector<std::string> words) {
   std::optional<Device> device;
   if (index) {
 #if WARPGAUGE_GPU_PART
+    if (spec.uses_one_queue) ::setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 1);
     const DeviceView view = open_device(*index);
     std::cout << log_line(view) << std::flush;
     device = view.device;

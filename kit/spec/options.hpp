@@ -18,6 +18,23 @@ struct OptionSpec {
   std::vector<std::string> choices;
 };
 
+/// `check` gives this to the suites that have it. They then leave out what a verdict does not need,
+/// and measure the rest in the same way, so their figures stay comparable.
+inline const OptionSpec kScopeOption{
+    .name = "scope",
+    .help = "Measure all, or only what a verdict needs, as check does",
+    .fallback = "all",
+    .choices = {"all", "verdict"}};
+inline constexpr const char* kVerdictScope = "verdict";
+
+inline bool is_for_verdict_only(const Options& options) {
+  const auto scope = options.find(kScopeOption.name);
+  return scope != options.end() && scope->second == kVerdictScope;
+}
+
+/// Why such a suite lacks a figure.
+inline constexpr const char* kLeftOutOfCheck = "check leaves it out; `warpgauge run` measures it";
+
 // Each throws UsageError.
 
 /// Reads `--name value` and `--name=value`.

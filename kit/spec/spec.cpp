@@ -17,7 +17,9 @@ std::int64_t derivation_of(const SuiteSpec& suite) {
 }
 
 bool is_canonical(const SuiteSpec& suite, const Options& options) {
-  return options.size() == (suite.endurance ? options.count(suite.endurance->seconds_option) : 0);
+  return options.size() ==
+         options.count(kScopeOption.name) +
+             (suite.endurance ? options.count(suite.endurance->seconds_option) : 0);
 }
 
 std::string_view name_of(Better better) {

@@ -296,6 +296,7 @@ std::vector<SuiteSpec> revisions() {
            .in_check = true,
            // An H100 stays well below its limit, but a 70 W card such as the T4 does not.
            .reaches_power_limit = true,
+           .uses_one_queue = true,
            .options = {{.name = "inject",
                         .help = "act out a fault, to see that it is found",
                         .fallback = "none",

@@ -1,6 +1,7 @@
 #include "suites/burn/checked_product.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace warpgauge::burn_suite {
 namespace {
@@ -11,6 +12,14 @@ bool any_wrong(const std::vector<Tally>& tallies) {
 
 std::size_t patch_count(const gemm::Shape& shape) {
   return static_cast<std::size_t>(shape.rows / kPatchSide) * (shape.columns / kPatchSide);
+}
+
+/// Workers with neighbouring numbers share a GPC, so a tile moves on by about a third of them. It
+/// still comes to each worker in turn.
+std::size_t rotation_step(std::size_t workers) {
+  std::size_t step = (workers + 2) / 3;
+  while (std::gcd(step, workers) != 1) ++step;
+  return step;
 }
 
 }  // namespace
@@ -76,10 +85,11 @@ void CheckedProduct::lend_slot(const std::function<void(std::size_t)>& use) {
   finish_gpu_work();
 }
 
-// Each product reads the next slot, and gives each tile to the next SM.
+// Each product reads the next slot, and gives each tile to another SM.
 void CheckedProduct::multiply(const CheckedOutput& output) {
+  const std::size_t workers = launcher_.workers();
   launcher_.multiply(arena_.a(products_), arena_.b(products_), output, nullptr,
-                     static_cast<int>(products_ % launcher_.workers()));
+                     static_cast<int>(products_ * rotation_step(workers) % workers));
   ++products_;
 }
 

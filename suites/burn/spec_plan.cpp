@@ -11,14 +11,15 @@ namespace {
 using gemm::Element;
 using gemm::Family;
 
-/// Each SM gets exactly eight tiles, so none is idle at the end of a product, and a product takes
-/// 5 to 40 ms on a GPU of any size. The great depth leaves few results to compare for much work.
+/// Each SM gets eight times a tile's results, so none is idle at the end of a product, and a
+/// product takes 5 to 40 ms on a GPU of any size. The great depth leaves few results to compare for
+/// much work.
 gemm::Shape checked_shape(const Device& device, Family family) {
   const auto sms = static_cast<int>(device.sm_count);
   constexpr int kColumns = 8 * gemm::kTileColumns;
   if (family == Family::hopper)
-    return {(sms + 1) / gemm::kClusterBlocks * gemm::kTallRows, kColumns, 32768};
-  return {sms * gemm::kPortableRows, kColumns, family == Family::fp32 ? 8192 : 16384};
+    return {(sms + 1) / gemm::kClusterBlocks * gemm::kHopperTiling.tall_rows, kColumns, 32768};
+  return {sms * gemm::kPlainTiling.tall_rows, kColumns, family == Family::fp32 ? 8192 : 16384};
 }
 
 /// The first ten windows last a second, since the clock falls fastest then. The others are as long
@@ -117,7 +118,11 @@ std::vector<ProductType> other_types_of(const Device& device, const ProductType&
 gemm::Shape other_shape(const Device& device, const ProductType& type) {
   const gemm::Shape main = checked_shape(device, type.family);
   const auto row_bits = static_cast<int>(main.depth * bits_of(element_of(type.family)) / 8);
-  return {main.rows, main.columns / 2, row_bits / static_cast<int>(bits_of(type.element))};
+  const bool has_own_tiles = type.family == Family::hopper && type.element == Element::fp8;
+  const int rows =
+      has_own_tiles ? main.rows / gemm::kHopperTiling.tall_rows * gemm::kHopperFp8Tiling.tall_rows
+                    : main.rows;
+  return {rows, main.columns / 2, row_bits / static_cast<int>(bits_of(type.element))};
 }
 
 Workload workload(const std::optional<Device>& device, const Options& options) {

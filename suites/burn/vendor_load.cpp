@@ -22,7 +22,7 @@ class VendorLoad : public Load {
     product_.choose_fastest(inputs_.a(), inputs_.b(), output_.get(), nullptr);
     output_ = new_output();
     multiply(output_);
-    inputs_.require_right(output_.get(), element_, "cuBLASLt");
+    inputs_.checked_error_ppb(output_.get(), element_, "cuBLASLt");
   }
 
   void run(const Batch& batch, Params& seen) override {

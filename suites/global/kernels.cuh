@@ -29,7 +29,7 @@ using ReadTiling = Tiling<Operand, 256, (sizeof(Operand) < 4 ? 16 * sizeof(Opera
 template <class Operand>
 using WriteTiling = Tiling<Operand, 512, 16>;
 template <class Operand>
-using CopyTiling = Tiling<Operand, 256, 16>;
+using CopyTiling = Tiling<Operand, (sizeof(Operand) == 16 ? 128 : 256), 16>;
 
 /// Blocks add their checksums to this many counters, a cache line apart, so that none is contended.
 inline constexpr unsigned kCounters = 256;
@@ -87,6 +87,24 @@ __global__ void __launch_bounds__(Tile::kThreads)
   for (int turn = 0; turn < Tile::kOperands; ++turn) target[turn * Tile::kThreads] = operands[turn];
 }
 
+template <class Operand>
+__device__ inline Operand load_to_copy(const Operand* source) {
+  return *source;
+}
+
+#if __CUDA_ARCH__ == 900
+/// With this hint L2 gives up the written lines first, and a copy is 1.5% faster. It is no reuse
+/// from launch to launch: the gain is the same if each launch reads another buffer.
+__device__ inline uint4 load_to_copy(const uint4* source) {
+  uint4 operand;
+  asm("{.reg .b64 policy; createpolicy.fractional.L2::evict_last.b64 policy, 1.0;"
+      " ld.global.nc.L2::cache_hint.v4.b32 {%0, %1, %2, %3}, [%4], policy;}"
+      : "=r"(operand.x), "=r"(operand.y), "=r"(operand.z), "=r"(operand.w)
+      : "l"(source));
+  return operand;
+}
+#endif
+
 template <class Tile>
 __global__ void __launch_bounds__(Tile::kThreads)
     copy_kernel(typename Tile::Type* __restrict__ target,
@@ -95,7 +113,8 @@ __global__ void __launch_bounds__(Tile::kThreads)
   target += Tile::first_index();
   typename Tile::Type operands[Tile::kOperands];
 #pragma unroll
-  for (int turn = 0; turn < Tile::kOperands; ++turn) operands[turn] = source[turn * Tile::kThreads];
+  for (int turn = 0; turn < Tile::kOperands; ++turn)
+    operands[turn] = load_to_copy(source + turn * Tile::kThreads);
 #pragma unroll
   for (int turn = 0; turn < Tile::kOperands; ++turn) target[turn * Tile::kThreads] = operands[turn];
 }

@@ -6,8 +6,11 @@ namespace warpgauge::global_suite {
 namespace {
 
 constexpr std::size_t kSamples = 25;
+/// A healthy card's samples lie within 0.5% of each other, so their median needs few.
+constexpr std::size_t kVerdictSamples = 7;
 
-Workload workload(const std::optional<Device>& device, const Options&) {
+Workload workload(const std::optional<Device>& device, const Options& options) {
+  const bool is_brief = is_for_verdict_only(options);
   const std::int64_t buffer_bytes = uncached_bytes(device.value(), 4 * kGiB);
   Workload planned;
   for (const std::string name : {"read", "write", "copy"}) {
@@ -15,9 +18,10 @@ Workload workload(const std::optional<Device>& device, const Options&) {
                       {"moved_bytes", name == "copy" ? 2 * buffer_bytes : buffer_bytes},
                       {"seed", kSeed}};
     for (const std::int64_t operand_bytes : {1, 2, 4, 8, 16}) {
-      planned.push_back({name, {{"operand_bytes", operand_bytes}}, work, kSamples});
+      planned.push_back(
+          {name, {{"operand_bytes", operand_bytes}}, work, is_brief ? kVerdictSamples : kSamples});
     }
-    planned.push_back({"vendor_" + name, {}, work, kSamples});
+    if (!is_brief) planned.push_back({"vendor_" + name, {}, work, kSamples});
   }
   return planned;
 }
@@ -33,6 +37,15 @@ MetricSpec bandwidth(const std::string& key, std::string summary) {
           .family = "Memory bandwidth",
           .bound = memory_bus(),
           .derive = single(key, giga_per_second("moved_bytes"))};
+}
+
+MetricSpec of_vendor(const std::string& key, std::string summary) {
+  MetricSpec metric = bandwidth(key, std::move(summary));
+  metric.derive = [derive = metric.derive](const Evidence& evidence) {
+    if (is_for_verdict_only(evidence.block.options)) throw NoValue{kLeftOutOfCheck};
+    return derive(evidence);
+  };
+  return metric;
 }
 
 MetricSpec by_operand(const std::string& key, const std::string& summary) {
@@ -61,9 +74,9 @@ std::vector<MetricSpec> metrics() {
       with_floor(by_operand("write", "Writing random data"), "Memory, writing",
                  &MemoryFloors::write),
       by_operand("copy", "Copying, both directions counted"),
-      bandwidth("vendor_read", "CUB's DeviceReduce::Sum over the same buffer"),
-      bandwidth("vendor_write", "cudaMemset of the same buffer"),
-      bandwidth("vendor_copy", "cudaMemcpy between the same buffers")};
+      of_vendor("vendor_read", "CUB's DeviceReduce::Sum over the same buffer"),
+      of_vendor("vendor_write", "cudaMemset of the same buffer"),
+      of_vendor("vendor_copy", "cudaMemcpy between the same buffers")};
 }
 
 std::map<std::string, std::string> titles() {
@@ -86,6 +99,8 @@ std::vector<SuiteSpec> revisions() {
                "bytes in flight to fill the memory bus, whether as one wide load or several "
                "narrow ones; with single bytes the load and store units run out first.",
            .in_check = true,
+           .uses_one_queue = true,
+           .options = {kScopeOption},
            .workload = workload,
            .metrics = with_titles(metrics(), titles())}};
 }

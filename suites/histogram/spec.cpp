@@ -147,6 +147,7 @@ std::vector<SuiteSpec> revisions() {
           "for each lane leaves only the memory bus.",
       .notes = {"Each figure is the worst of nine inputs, with 256 down to 1 distinct values."},
       .needs_gpu = false,
+      .uses_one_queue = true,
       .workload = workload,
       .cross_check = cross_check};
   for (const Variant& variant : kVariants) suite.metrics.push_back(throughput(variant));

@@ -39,6 +39,7 @@ std::vector<SuiteSpec> revisions() {
                      "generation, than it was built for. Nothing on the card is slower for it, but "
                      "every transfer is.",
            .in_check = true,
+           .uses_one_queue = true,
            .workload = workload,
            .metrics = with_titles(metrics(), titles())}};
 }

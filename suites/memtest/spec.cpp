@@ -178,6 +178,7 @@ std::vector<SuiteSpec> revisions() {
        // An H200 that moves memory at its full rate touches its power cap.
        .reaches_power_limit = true,
        .needs_idle_gpu = true,
+       .uses_one_queue = true,
        .options = {{.name = "inject",
                     .help = "act out a fault, to see that it is found",
                     .fallback = "none",

@@ -152,6 +152,7 @@ std::vector<SuiteSpec> revisions() {
       .notes = {"N bodies count as N x N interactions, also where a variant evaluates each pair "
                 "only once."},
       .needs_gpu = false,
+      .uses_one_queue = true,
       .workload = workload,
       .cross_check = cross_check};
   for (const Variant& variant : kVariants) suite.metrics.push_back(throughput(variant));

@@ -132,7 +132,8 @@ __global__ void __launch_bounds__(kWgmmaLoop.copies* gemm::kWarpgroupThreads, 1)
   time_block(loop.reports[blockIdx.x], [&] {
 #pragma unroll 1
     for (int iteration = 0; iteration < loop.iterations; ++iteration) {
-      gemm::start_wgmma_group<kElement>(sums, a, b, iteration > 0);
+      gemm::start_wgmma_group<kElement, kWgmmaLoop.columns>(sums, gemm::descriptor_of(a),
+                                                            gemm::descriptor_of(b), iteration > 0);
       gemm::wait_for_wgmma<1>();
     }
     gemm::finish_wgmma(sums);

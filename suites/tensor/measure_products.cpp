@@ -17,7 +17,7 @@ using gemm::Family;
 
 constexpr std::size_t kSamplesInTurn = 4;
 /// Small, and yet with tall, short and narrow tiles on an H100.
-constexpr gemm::Shape kTrialShape{3328, 2304, 256};
+constexpr gemm::Shape kTrialShape{1280, 3840, 512};
 
 /// One of the products that take turns on the same inputs.
 struct Contender {
@@ -66,9 +66,10 @@ class Contest {
     const auto multiply = [this, launcher](void* output) {
       launcher->multiply(inputs_.a(), inputs_.b(), gemm::RoundedOutput{output}, stream_);
     };
+    const Element output_type = gemm::vendor_output_of(element_);
     contenders_.push_back({planned,
-                           element_,
-                           inputs_.new_output(element_),
+                           output_type,
+                           inputs_.new_output(output_type),
                            multiply,
                            {{"family", static_cast<int>(family)}}});
   }
@@ -109,15 +110,16 @@ class Contest {
         one.samples.insert(one.samples.end(), turn.begin(), turn.end());
       }
     }
-    for (const Contender& one : contenders_) check_and_log(one);
+    for (Contender& one : contenders_) check_and_log(one);
   }
 
  private:
-  void check_and_log(const Contender& one) {
+  void check_and_log(Contender& one) {
     if (choice_of(kInjectOption, session_.options()) == "product")
       require_success(cudaMemset(one.output.get() + one.output.bytes() - 2, 0x7f, 2), "cudaMemset");
     try {
-      inputs_.require_right(one.output.get(), one.output_type, one.planned.name);
+      one.seen["error_ppb"] =
+          inputs_.checked_error_ppb(one.output.get(), one.output_type, one.planned.name);
     } catch (const WrongAnswer&) {
       // Our use of FP4 has never met a GPU that has it, so it must not be what condemns one.
       if (element_ != Element::fp4) throw;
@@ -150,10 +152,10 @@ void measure_products(Session& session) {
                     session.is_trial() ? kTrialShape : gemm::Shape{side, side, side}};
     // The library comes first, so that it loads while the GPU computes the reference.
     for (const Planned& planned : vendors) contest.add_vendors(planned, library);
-    for (const Planned& planned : ours) {
-      contest.add_ours(planned, family);
-      if (type.element == Element::fp16)
-        contest.add_ours(session.planned(kPortable).front(), std::min(family, Family::ampere));
+    for (const Planned& planned : ours) contest.add_ours(planned, family);
+    if (type.element == Element::fp16) {
+      for (const Planned& planned : session.planned(kPortable))
+        contest.add_ours(planned, std::min(family, Family::ampere));
     }
     contest.measure();
   }

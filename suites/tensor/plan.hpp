@@ -23,6 +23,7 @@ inline constexpr std::array<Type, 7> kTypes{{{gemm::Element::fp16, "fp16", "FP16
                                              {gemm::Element::fp64, "fp64", "FP64", true},
                                              {gemm::Element::fp4, "fp4", "FP4", false}}};
 inline constexpr const char* kPortable = "gemm_portable";
+inline constexpr const char* kOurFp8 = "gemm_fp8";
 
 inline const OptionSpec kKernelOption{
     .name = "kernel",

@@ -26,6 +26,10 @@ void require_planned(const Evidence& evidence, const std::string& name, const Ty
     throw NoValue{"the kernels that --kernel chose do not include it"};
   if (own_family(*evidence.gpu) == gemm::Family::fp32)
     throw NoValue{"this GPU has no tensor cores"};
+  if (is_for_verdict_only(evidence.block.options) &&
+      std::ranges::count(workload(evidence.gpu, {}), name, &Planned::name) > 0) {
+    throw NoValue{kLeftOutOfCheck};
+  }
   if (type.element == Element::fp8 && has_faster_instruction(*evidence.gpu))
     throw NoValue{"this GPU runs FP8 only through tcgen05, which warpgauge lacks; see vendor_fp8"};
   throw NoValue{fmt::format("this GPU's tensor cores have no fast {}", type.label)};
@@ -111,12 +115,14 @@ MetricSpec vendor_product(const Type& type) {
 }
 
 std::vector<MetricSpec> metrics() {
-  const Type &fp16 = kTypes[0], &bf16 = kTypes[1];
+  const Type &fp16 = kTypes[0], &bf16 = kTypes[1], &fp8 = kTypes[3];
+  MetricSpec our_fp8 = product(kOurFp8, fp8, "", "Our own FP8 matrix product, with FP32 sums");
+  our_fp8.has_later_series = true;
   MetricSpec headline = product("gemm_fp16", fp16, "", "Our own FP16 matrix product");
   headline.headline = true;
   headline.verdict_title = "Tensor cores";
   std::vector<MetricSpec> all{product("gemm_bf16", bf16, "", "Our own BF16 matrix product"),
-                              headline,
+                              headline, our_fp8,
                               product(kPortable, fp16, " with the portable kernel",
                                       "Our FP16 matrix product for GPUs other than Hopper")};
   for (const Type& type : kTypes) all.push_back(vendor_product(type));
@@ -177,11 +183,12 @@ std::vector<SuiteSpec> revisions() {
                 "On compute capability 10.x and 11.0 our kernels do not use the best instruction, "
                 "so only the vendor_ figures show what such a GPU can do."},
       .reaches_power_limit = true,
-      .options = {kKernelOption, kInjectOption},
+      .options = {kKernelOption, kInjectOption, kScopeOption},
       .workload = workload,
       .metrics = metrics(),
       .cross_check = cross_check};
   spec.in_check = true;
+  spec.uses_one_queue = true;
   return {spec};
 }
 

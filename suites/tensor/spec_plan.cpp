@@ -36,6 +36,13 @@ bool has_vendor_product(const Device& device, Element element) {
   return has_loop(device, gemm::own_family(device), element);
 }
 
+/// Only the library reaches the best instruction of a B200, and a GPU without tensor cores has
+/// nothing else to measure here.
+bool verdict_needs_vendor(const Device& device, Element element) {
+  if (gemm::has_faster_instruction(device)) return element != Element::fp64;
+  return gemm::own_family(device) == Family::fp32;
+}
+
 /// A launch lasts one to four million cycles, against a few hundred for starting and ending.
 Planned loop(const Type& type, Family family) {
   const LoopShape shape = loop_shape(family, type.element);
@@ -66,6 +73,7 @@ Family family_for(const Device& device, const Options& options) {
 Workload workload(const std::optional<Device>& device, const Options& options) {
   const Family family = family_for(device.value(), options);
   const bool is_forced = choice_of(kKernelOption, options) != kKernelOption.fallback;
+  const bool is_brief = is_for_verdict_only(options);
   Workload planned;
   for (const Type& type : kTypes) {
     const std::string key = type.key;
@@ -73,8 +81,13 @@ Workload workload(const std::optional<Device>& device, const Options& options) {
     if (has_loop(device.value(), family, type.element)) {
       planned.push_back(loop(type, family));
       if (bits_of(type.element) == 16) planned.push_back(product("gemm_" + key, side));
-      if (type.element == Element::fp16) planned.push_back(product(kPortable, side));
+      if (type.element == Element::fp16 && !is_brief) planned.push_back(product(kPortable, side));
+      if (type.element == Element::fp8 && family == Family::hopper) {
+        // The logs of release 2 lack it.
+        planned.emplace_back(product(kOurFp8, side)).is_optional = true;
+      }
     }
+    if (is_brief && !verdict_needs_vendor(device.value(), type.element)) continue;
     if (!is_forced && has_vendor_product(device.value(), type.element))
       planned.push_back(product("vendor_" + key, side));
   }

@@ -158,6 +158,7 @@ std::vector<SuiteSpec> revisions() {
        .notes = {"An operation is the work of one lane, so an instruction of a warp counts as 32."},
        .in_check = true,
        .reaches_power_limit = true,
+       .uses_one_queue = true,
        .options = {kSecondsOption, kSeedOption, kInjectOption},
        .workload = workload,
        .metrics = metrics(),

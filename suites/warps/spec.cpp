@@ -190,6 +190,7 @@ std::vector<SuiteSpec> revisions() {
            "An SM is four sub-partitions, each with its own scheduler and lanes, and a warp "
            "stays on one. Busy warps that share one take turns while the others idle, so a "
            "block is as slow as its fullest sub-partition.",
+       .uses_one_queue = true,
        .workload = workload,
        .metrics = with_titles(metrics(), titles()),
        .cross_check = cross_check}};

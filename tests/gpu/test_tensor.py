@@ -45,6 +45,15 @@ def test_the_kernels_of_other_cards_give_right_answers(kernel, family, loops):
     assert records["gemm_fp16"]["seen"]["family"] == min(family, 80)
 
 
+def test_our_fp8_product_is_as_accurate_as_the_vendors_at_full_depth():
+    done = run("warpgauge-tensor", "--device", 0)
+    seen = {record.get("name"): record.get("seen")
+            for record in map(json.loads, done.stdout.splitlines())}
+    if not (seen.get("gemm_fp8") and seen.get("vendor_fp8")):
+        pytest.skip("it needs a Hopper GPU and cuBLASLt")
+    assert 0 < seen["gemm_fp8"]["error_ppb"] <= 1.01 * seen["vendor_fp8"]["error_ppb"]
+
+
 def test_without_cublaslt_only_the_vendors_products_are_skipped():
     records, _ = trial(env={"WARPGAUGE_CUBLASLT": "libnothing.so"})
     skipped = {name for name, record in records.items() if record["type"] == "skip"}

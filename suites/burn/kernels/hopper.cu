@@ -1,5 +1,6 @@
 #include "kit/gemm/hopper.cuh"
 
+#include "kit/gemm/hopper_fp8.cuh"
 #include "suites/burn/checked_output.cuh"
 #include "suites/burn/kernels.hpp"
 
@@ -10,7 +11,7 @@ gemm::Kernel hopper_product(gemm::Element element) {
   using gemm::hopper::kernel;
   if (element == fp16) return kernel<fp16, CheckedOutput>();
   if (element == tf32) return kernel<tf32, CheckedOutput>();
-  if (element == fp8) return kernel<fp8, CheckedOutput>();
+  if (element == fp8) return gemm::hopper::fp8_kernel<CheckedOutput>();
   if (element == int8) return kernel<int8, CheckedOutput>();
   return kernel<bf16, CheckedOutput>();
 }

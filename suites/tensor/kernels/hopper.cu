@@ -1,4 +1,5 @@
 #include "kit/gemm/hopper.cuh"
+#include "kit/gemm/hopper_fp8.cuh"
 #include "suites/tensor/kernels.hpp"
 #include "suites/tensor/loops.cuh"
 
@@ -14,6 +15,7 @@ gemm::Kernel hopper_loop(Element element) {
 }
 
 gemm::Kernel hopper_product(Element element) {
+  if (element == Element::fp8) return gemm::hopper::fp8_kernel<gemm::RoundedOutput>();
   return element == Element::bf16 ? gemm::hopper::kernel<Element::bf16, gemm::RoundedOutput>()
                                   : gemm::hopper::kernel<Element::fp16, gemm::RoundedOutput>();
 }

@@ -24,6 +24,14 @@ struct WideTeamProduct {
   }
 };
 
+/// The instruction of our FP8 product.
+struct WideFp8TeamProduct {
+  static constexpr Shape kShape = team_shape(64);
+  OPERATIONS {
+    CODE(wgmma_e4m3_64x128, 64, TEAM_PRODUCT(in, 64, "n128k32.f32.e4m3.e4m3", ", 1, 1", kE4m3Bits));
+  }
+};
+
 struct TeamProducts {
   static constexpr Shape kShape = team_shape(56);
   OPERATIONS {
@@ -62,6 +70,6 @@ struct MappedCopies {
 };
 // clang-format on
 
-using HopperBatches = Batches<WideTeamProduct, TeamProducts, MappedCopies>;
+using HopperBatches = Batches<WideTeamProduct, WideFp8TeamProduct, TeamProducts, MappedCopies>;
 
 }  // namespace warpgauge::units_suite

@@ -147,6 +147,8 @@ TEST_CASE("on every card the other types fit into one slot of the main product")
       CHECK(3 * (input_bits(type.element, shape) + std::size_t{32} * shape.rows * shape.columns) <=
             slot);
       CHECK(shape.depth % 256 == 0);
+      if (type.family == gemm::Family::hopper && type.element == gemm::Element::fp8)
+        CHECK(shape.rows % gemm::kHopperFp8Tiling.tall_rows + shape.depth % 512 == 0);
     }
   }
 }

@@ -5,6 +5,7 @@
 #include "suites/tensor/loops.cuh"
 #if __CUDA_ARCH__ == 900
 #include "kit/gemm/hopper.cuh"
+#include "kit/gemm/hopper_fp8.cuh"
 #endif
 
 namespace warpgauge::tensor_suite {
@@ -28,7 +29,8 @@ const gemm::Kernel kernels[] {
 #elif __CUDA_ARCH__ == 900
   LOOP(hopper, fp16), LOOP(hopper, bf16), LOOP(hopper, tf32), LOOP(hopper, fp8), LOOP(hopper, int8),
       LOOP(hopper, fp64), HOPPER(fp16, RoundedOutput), HOPPER(bf16, RoundedOutput),
-      HOPPER(bf16, CheckedOutput), PORTABLE(ampere, fp16, RoundedOutput),
+      HOPPER(bf16, CheckedOutput), gemm::hopper::fp8_kernel<RoundedOutput>(),
+      gemm::hopper::fp8_kernel<CheckedOutput>(), PORTABLE(ampere, fp16, RoundedOutput),
 #else
   LOOP(ampere, fp16), LOOP(ampere, bf16), LOOP(ampere, tf32), LOOP(ampere, int8),
       PORTABLE(ampere, fp16, RoundedOutput), PORTABLE(ampere, bf16, RoundedOutput),

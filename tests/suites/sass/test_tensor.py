@@ -46,6 +46,15 @@ def from_first_to_last(code, wanted):
     return code[places[0]:places[-1] + 1]
 
 
+def matrix_loops(code):
+    """The stretches of code that hold matrix instructions, one for each size of tile."""
+    places = [place for place, each in enumerate(code) if is_matrix(each)]
+    ends = [index + 1 for index, (one, other) in enumerate(zip(places, places[1:]))
+            if other - one > 250]
+    return [code[places[first]:places[end - 1] + 1]
+            for first, end in zip([0, *ends], [*ends, len(places)])]
+
+
 def names(code):
     return {each.name for each in code}
 
@@ -73,8 +82,8 @@ def test_a_loop_holds_the_counted_instructions_between_two_clock_reads(
     ("sm_70", "fp16", "Checked", "HMMA.884.F32.F32", 128, {"LDS"}),
     ("sm_75", "fp16", "Rounded", "HMMA.1688.F32", 128, {"LDSM"}),
     ("sm_75", "fp16", "Checked", "HMMA.1688.F32", 128, {"LDSM"}),
-    ("sm_90a", "fp16", "Rounded", "HMMA.16816.F32", 64, {"LDSM", "LDGSTS"}),
-    *[(architecture, element, output, AMPERE[element][0], 64, {"LDSM", "LDGSTS"})
+    ("sm_90a", "fp16", "Rounded", "HMMA.16816.F32", 96 + 64, {"LDSM", "LDGSTS"}),
+    *[(architecture, element, output, AMPERE[element][0], 96 + 64, {"LDSM", "LDGSTS"})
       for architecture in ["sm_80", "sm_86", "sm_89", "sm_100", "sm_120"]
       for element, output in [("fp16", "Rounded"), ("bf16", "Rounded"), ("bf16", "Checked")]],
 ])
@@ -83,7 +92,8 @@ def test_the_portable_product_uses_the_tensor_cores_and_spills_nothing_meanwhile
     code = product(kernels(architecture), "portable", element, output)
     assert matrix_instructions(code) == {instruction: count}
     assert needed <= names(code)
-    assert not {"LDL", "STL"} & names(from_first_to_last(code, is_matrix))
+    for loop in matrix_loops(code):
+        assert not {"LDL", "STL"} & names(loop)
 
 
 @pytest.mark.parametrize("architecture", ["sm_61", "sm_75"])
@@ -100,10 +110,24 @@ def test_hoppers_product_issues_its_instructions_back_to_back(kernels, element, 
     """A compiler that is short of registers waits after each one, and only says so in passing."""
     code = product(kernels("sm_90a"), "hopper", element, output)
     suffix = ".BF16" if element == "bf16" else ""
-    for columns in (256, 144) if output == "Rounded" else (256,):
+    for columns in (256, 240) if output == "Rounded" else (256,):
         opcode = f"HGMMA.64x{columns}x16.F32{suffix}"
         group = from_first_to_last(code, lambda each, opcode=opcode: each.opcode == opcode)
         assert matrix_instructions(group) == {opcode: 4}
         assert not {"WARPGROUP", "LDL", "STL"} & names(group)
     assert "UTMALDG.2D.MULTICAST" in {each.opcode for each in code}
     assert ({"STSM", "UTMASTG"} <= names(code)) == (output == "Rounded")
+
+
+@pytest.mark.parametrize("output, wide, narrow", [("Rounded", 32 + 16, 16), ("Checked", 32, 0)])
+def test_hoppers_fp8_product_adds_up_its_sums_after_every_four_instructions(
+        kernels, output, wide, narrow):
+    """Four instructions are 128 of the depth. Longer sums in the tensor cores lose accuracy."""
+    _, code = named(kernels("sm_90a"), rf"multiply_fp8<\S*{output}")
+    assert matrix_instructions(code) == Counter({"QGMMA.64x128x32.F32.E4M3.E4M3": wide,
+                                                 "QGMMA.64x112x32.F32.E4M3.E4M3": narrow})
+    groups = [each for each in code if is_matrix(each)]
+    assert ["!UPT" in each.operands for each in groups] == [True, False, False, False] * (
+        len(groups) // 4)
+    assert Counter(each.name for each in code)["FADD"] == (64 * wide + 56 * narrow) // 4
+    assert not {"LDL", "STL"} & names(code)

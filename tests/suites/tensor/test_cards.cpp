@@ -1,6 +1,8 @@
 // What tensor and burn plan for cards that we cannot run on, and how they would judge them.
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "hardware/architectures.hpp"
 #include "kit/spec/registry.hpp"
 #include "tests/suites/real_cards.hpp"
@@ -108,4 +110,36 @@ TEST_CASE("options that make no workload are refused") {
   CHECK_THROWS_AS(plan("burn", "P100", {{"kernel", "vendor"}}), UsageError);
   CHECK_THROWS_AS(plan("burn", "H100", {{"kernel", "vendor"}, {"inject", "bit"}}), UsageError);
   CHECK_THROWS_AS(plan("burn", "H100", {{"seconds", "5,10"}}), UsageError);
+}
+
+TEST_CASE("a check times cuBLASLt only where our own kernels cannot stand for the card") {
+  const auto products_in_check = [](const char* card) {
+    std::string names;
+    for (const Planned& planned :
+         find_suite("tensor")->workload(card_named(card), {{"scope", "verdict"}})) {
+      if (planned.timer == Timer::gpu) names += planned.name + " ";
+    }
+    return names;
+  };
+  CHECK(products_in_check("H100") == "gemm_fp16 gemm_bf16 gemm_fp8 ");
+  CHECK(products_in_check("4090") == "gemm_fp16 gemm_bf16 ");
+  CHECK(products_in_check("P100") == "vendor_fp64 ");
+  CHECK(products_in_check("B200").find("vendor_bf16") != std::string::npos);
+}
+
+TEST_CASE("a check does the same work in each sample as a full run, and so stays canonical") {
+  const Options brief{{"scope", "verdict"}};
+  for (const char* name : {"global", "tensor"}) {
+    const SuiteSpec& suite = *find_suite(name);
+    CHECK(is_canonical(suite, brief));
+    CHECK_FALSE(is_canonical(suite, {{"scope", "verdict"}, {"kernel", "volta"}}));
+    for (const Gpu& card : real_cards()) {
+      const Workload all = suite.workload(card, {});
+      for (const Planned& one : suite.workload(card, brief)) {
+        CHECK(std::ranges::any_of(all, [&one](const Planned& other) {
+          return other.name == one.name && other.at == one.at && other.work == one.work;
+        }));
+      }
+    }
+  }
 }

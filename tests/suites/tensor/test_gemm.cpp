@@ -4,10 +4,12 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <set>
 
 #include "kit/gemm/cublaslt_abi.hpp"
 #include "kit/gemm/cublaslt_search.hpp"
 #include "kit/gemm/family.hpp"
+#include "kit/gemm/neighbours.hpp"
 #include "kit/gemm/tile_order.hpp"
 
 #if __has_include(<cublasLt.h>)
@@ -19,7 +21,7 @@ using namespace warpgauge::gemm;
 namespace {
 
 bool covers_once(const std::vector<Tile>& tiles, const Shape& shape) {
-  constexpr int kRows = 128, kColumns = 16;
+  constexpr int kRows = 64, kColumns = 16;
   const int across = shape.columns / kColumns;
   std::vector<int> times(shape.rows / kRows * across);
   for (const Tile& tile : tiles) {
@@ -33,12 +35,19 @@ bool covers_once(const std::vector<Tile>& tiles, const Shape& shape) {
   return std::ranges::count(times, 1) == std::ssize(times);
 }
 
-/// The share of the time in which the average worker has work.
-double busy_share(const Shape& shape, int workers) {
-  const std::vector<Tile> tiles = hopper_tiles(shape, workers);
-  std::vector<double> areas(workers);
-  for (std::size_t index = 0; index < tiles.size(); ++index)
-    areas[index % workers] += tiles[index].rows * tiles[index].columns;
+/// As the timed products have it.
+Tiling timed(Tiling tiling) {
+  tiling.has_narrow_tiles = tiling.tall_rows >= kHopperFp8Tiling.tall_rows;
+  tiling.rests_spare_sms = true;
+  return tiling;
+}
+
+/// The share of the time in which the average one of all workers has work.
+double busy_share(const Shape& shape, const Tiling& tiling, int workers) {
+  const TileOrder order = order_tiles(shape, tiling, workers);
+  std::vector<double> areas(order.workers);
+  for (std::size_t index = 0; index < order.tiles.size(); ++index)
+    areas[index % order.workers] += order.tiles[index].rows * order.tiles[index].columns;
   return 1.0 * shape.rows * shape.columns / workers / std::ranges::max(areas);
 }
 
@@ -46,23 +55,57 @@ double busy_share(const Shape& shape, int workers) {
 
 TEST_CASE("tiles cover each result once, however many SMs there are") {
   for (const Shape& shape : {Shape{8192, 8192}, Shape{4096, 4096}, Shape{2048, 2048},
-                             Shape{3328, 2304}, Shape{25344, 2048}, Shape{768, 512}}) {
-    CHECK(covers_once(portable_tiles(shape), shape));
-    for (const int workers : {1, 7, 8, 16, 30, 39, 57, 60, 66, 72}) {
-      INFO(shape.rows, " rows on ", workers, " workers");
-      const std::vector<Tile> tiles = hopper_tiles(shape, workers);
-      CHECK(covers_once(tiles, shape));
-      // The kernel stops fetching at its first empty tile.
-      CHECK(std::all_of(tiles.begin(), tiles.end() - workers,
-                        [](const Tile& tile) { return tile.rows > 0; }));
+                             Shape{1280, 3840}, Shape{25344, 2048}, Shape{768, 512}}) {
+    for (const Tiling& tiling : {kHopperTiling, timed(kHopperTiling), timed(kHopperFp8Tiling),
+                                 kAsyncTiling, timed(kAsyncTiling), kPlainTiling}) {
+      for (const int most : {1, 7, 16, 30, 39, 57, 66, 108, 132}) {
+        INFO(shape.rows, " rows in tiles of ", tiling.tall_rows, " on ", most, " workers");
+        const auto [tiles, workers] = order_tiles(shape, tiling, most);
+        CHECK(covers_once(tiles, shape));
+        CHECK(workers <= most);
+        // Hopper's kernels stop fetching at their first empty tile.
+        CHECK(std::all_of(tiles.begin(), tiles.end() - workers,
+                          [](const Tile& tile) { return tile.rows > 0; }));
+      }
     }
   }
 }
 
 TEST_CASE("no SM of an H100 idles for long at the end of a product") {
-  CHECK(busy_share({8192, 8192}, 66) > 0.995);
-  CHECK(busy_share({8192, 8192}, 57) > 0.99);
-  CHECK(busy_share({25344, 2048}, 66) == 1);
+  CHECK(busy_share({8192, 8192}, timed(kHopperTiling), 66) > 0.99);
+  CHECK(busy_share({8192, 8192}, timed(kHopperFp8Tiling), 66) > 0.99);
+  CHECK(busy_share({8192, 8192}, timed(kHopperTiling), 57) > 0.99);
+  CHECK(busy_share({25344, 2048}, kHopperTiling, 66) == 1);
+}
+
+TEST_CASE("a product that tests the SMs keeps all of them busy, whatever their number") {
+  for (int sms = 2; sms <= 188; sms += 3) {
+    INFO(sms, " SMs");
+    const Shape of_burn{sms * 128, 2048};
+    CHECK(order_tiles(of_burn, kAsyncTiling, sms).workers == sms);
+    CHECK(busy_share(of_burn, kAsyncTiling, sms) == 1);
+  }
+}
+
+TEST_CASE("the trial's shape has tiles of every size") {
+  std::set<std::pair<int, int>> sizes;
+  for (const Tile& tile : order_tiles({1280, 3840}, timed(kHopperTiling), 66).tiles)
+    sizes.emplace(tile.rows, tile.columns);
+  CHECK(sizes.contains({384, 240}));
+  CHECK(sizes.contains({256, 240}));
+}
+
+TEST_CASE("neighbouring workers get tiles of the same rows") {
+  const std::vector<Tile> tiles = order_tiles({8192, 8192}, timed(kHopperTiling), 66).tiles;
+  CHECK(std::ranges::is_sorted(tiles.begin(), tiles.begin() + 66, {}, &Tile::row));
+}
+
+TEST_CASE("clusters are numbered GPC by GPC") {
+  // Made up: one GPC has the SMs 0, 1, 4, 5, 8 and 9, and another 2, 3, 6 and 7.
+  const std::vector<std::uint32_t> product{0, 1, 2, 3, 4, 5, 6, 7, 8, 9};
+  CHECK(number_by_gpc(product, {0, 4, 1, 2, 6, 3, 9, 5, 8}, 3) == std::vector{0, 3, 1, 4, 2});
+  // A slice of a GPU that has no room for large clusters.
+  CHECK(number_by_gpc(product, {}, 3) == std::vector{0, 1, 2, 3, 4});
 }
 
 TEST_CASE("a build for older GPUs falls back on the newest product that it holds") {

@@ -82,7 +82,7 @@ TEST_CASE("operands and references are those that a real H100 agreed with") {
   for (const Batch& batch : batches_for(90)) {
     for (const Word word : MadeUpRound{batch, 8}.words) digest = digest * 1'000'003 + word;
   }
-  CHECK(digest == 11618172360156614800U);
+  CHECK(digest == 12404575471328858256U);
 }
 
 TEST_CASE("the host disputes the lowest and the highest bit of every exact operation") {
