@@ -21,6 +21,9 @@ using Clock = std::chrono::steady_clock;
 
 // A reading takes locks in the driver, so readings are rare enough not to move a median.
 constexpr auto kReadingInterval = 250ms;
+// Most suites of a check last under a second, and still need a few readings under their load.
+constexpr auto kEarlyInterval = 150ms;
+constexpr std::int64_t kEarlyReadings = 4;
 
 /// An empty optional orders before any value, so std::max keeps what is known.
 void keep_highest(Conditions& highest, const Conditions& now) {
@@ -112,27 +115,28 @@ Conditions Monitor::read_first_idle() {
     std::this_thread::sleep_for(kReadingInterval);
     now = ask_probe(kHealthRequest);
   }
-  first_idle_ = now.conditions;
   // The probe's own start is no load of other programs, so the host is watched only from here.
   const HostLoadMeter after_start;
   std::this_thread::sleep_for(50ms);
-  return with_host(now.conditions, after_start);
+  first_idle_ = with_host(now.conditions, after_start);
+  return *first_idle_;
 }
 
 Conditions Monitor::read_idle() {
   if (!first_idle_) return read_first_idle();
   const Conditions first = *first_idle_;
-  const HostLoadMeter load;
-  Conditions now;
+  Conditions now = ask_probe(kHealthRequest).conditions;
   // The driver may need a moment to forget the last suite's process and free its memory.
   constexpr int kMostTries = 10;
-  for (int tries = 0; tries < kMostTries; ++tries) {
+  for (int tries = 0; tries < kMostTries && shows_more_users(now, first); ++tries) {
     std::this_thread::sleep_for(50ms);
     now = ask_probe(kHealthRequest).conditions;
-    if (!shows_more_users(now, first)) break;
   }
   if (has_run_suite_) now.states.erase(state::kUtilizationPercent);  // It is the last suite's.
-  return with_host(now, load);
+  // The pause between two suites is too short to show the host's load. The suites' own times do.
+  now.cpu_quota_millicores = first.cpu_quota_millicores;
+  if (!has_run_suite_) now.host_load_percent = first.host_load_percent;
+  return now;
 }
 
 void Monitor::start() {
@@ -141,7 +145,7 @@ void Monitor::start() {
   telemetry_ = {};
   load_ = {};
   start_ = Clock::now();
-  next_reading_ = start_ + kReadingInterval;
+  next_reading_ = start_ + kEarlyInterval;
 }
 
 void Monitor::tick() {
@@ -153,7 +157,9 @@ void Monitor::tick() {
   path_.read();
   telemetry_.add((Clock::now() - start_) / 1ms, now);
   latest_ = std::move(now.conditions);
-  next_reading_ = Clock::now() + kReadingInterval;
+  next_reading_ = during_.readings < kEarlyReadings
+                      ? std::max(next_reading_ + kEarlyInterval, Clock::now() + kEarlyInterval / 2)
+                      : Clock::now() + kReadingInterval;
 }
 
 void Monitor::stop(Block& block) {

@@ -61,7 +61,10 @@ std::vector<SuiteChoice> select_suites(std::string_view choice,
 std::vector<SuiteChoice> suites_for_check(RunKind kind) {
   std::vector<SuiteChoice> suites;
   for (const SuiteSpec* spec : current_suites(kind)) {
-    if (spec->in_check) suites.push_back({spec});
+    if (!spec->in_check) continue;
+    SuiteChoice& suite = suites.emplace_back(SuiteChoice{spec});
+    if (std::ranges::count(spec->options, kScopeOption.name, &OptionSpec::name) > 0)
+      suite.options[kScopeOption.name] = kVerdictScope;
   }
   return suites;
 }

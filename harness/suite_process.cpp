@@ -54,7 +54,7 @@ std::optional<Outcome> supervise(Child& child, const SuiteCall& call, const Suit
     constexpr std::size_t kPieceBytes = 1024;
     while (!unsent.empty() && child.send(unsent.substr(0, kPieceBytes)))
       unsent.remove_prefix(std::min(unsent.size(), kPieceBytes));
-    if (const std::optional<ExitStatus> status = child.poll(50ms))
+    if (const std::optional<ExitStatus> status = child.poll(20ms))
       return outcome_of(*status, child);
     if (child.output.size() + child.errors.size() > kLargestFileBytes) {
       return failure("its program printed more than a log can hold, and was stopped");

@@ -5,6 +5,7 @@ import json
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import Any
 
 
 @functools.cache
@@ -31,3 +32,16 @@ if "--topology" in sys.argv:
     print(json.dumps({{"gpus": gpus, **({{"paths": paths}} if paths else {{}})}}))
     sys.exit()
 """
+
+
+def for_a_check(suite: str, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """What a suite prints with `--scope verdict`, given what it prints without."""
+    kept = [record for record in records
+            if not str(record.get("name")).startswith(("vendor_", "gemm_portable"))]
+    return [{**record, "samples_ns": record["samples_ns"][:7]}
+            if suite == "global" and "samples_ns" in record else record for record in kept]
+
+
+def printed_records(suite: str, records: list[dict[str, Any]]) -> str:
+    """An expression for a stand-in suite: the records that its arguments ask for."""
+    return f"({for_a_check(suite, records)!r} if 'verdict' in sys.argv else {records!r})"

@@ -137,7 +137,7 @@ Command check_command() {
       .name = "check",
       .summary = "Tell whether a GPU is good: measure it, or judge saved runs",
       .details =
-          "With no file it measures every visible GPU, in about ten seconds. It works offline.\n"
+          "With no file it measures every visible GPU, in about five seconds. It works offline.\n"
           "Exit codes: 0 pass, 1 fail or an invalid FILE, 3 inconclusive or an outlier.",
       .example = "warpgauge check --expect 8xH100 --burn 10m",
       .parameters = with_measuring_parameters(

@@ -5,7 +5,7 @@ import json
 
 from harness.fake_programs import FakePrograms
 from runs import log_of
-from stand_ins import topology_answer
+from stand_ins import printed_records, topology_answer
 from suites.recorded_suite import joined_run
 
 SUITES = ["global", "arithmetic", "tensor", "units", "link", "memtest", "burn"]
@@ -36,7 +36,7 @@ else:
 """
 
 SUITE = """
-start, factor, records = time.monotonic(), 1, json.loads({records!r})
+start, factor, records = time.monotonic(), 1, {records}
 mark("{suite} starts")
 {code}
 for record in records:
@@ -86,7 +86,7 @@ class FakeNode(FakePrograms):
                                  + sum(record.get("samples_cycles", [])) / 2e9
                                  for record in records)
         self.write(suite, self.start + SUITE.format(
-            suite=suite, code=code, records=json.dumps(records), seconds=seconds))
+            suite=suite, code=code, records=printed_records(suite, records), seconds=seconds))
 
     def events(self, event):
         """Each time that it happened: the node, the GPU and the time."""

@@ -6,7 +6,7 @@ import sys
 from harness.fake_rank import rank_code
 from programs import BIN
 from runs import Run
-from stand_ins import build_line, topology_answer
+from stand_ins import build_line, printed_records, topology_answer
 
 RECORDED_CLOCK_HZ = 1.98e9
 PROBE = """
@@ -62,8 +62,9 @@ class FakePrograms:
         seconds = sum(sum(record.get("samples_ns", [])) / 1e9
                       + sum(record.get("samples_cycles", [])) / RECORDED_CLOCK_HZ
                       for record in records)
-        self.write(suite, f"{first}\nprint({lines(records)!r}, flush=True)\ntime.sleep({seconds})",
-                   build)
+        self.write(suite, f"import json\n{first}\nrecords = {printed_records(suite, records)}\n"
+                   "print(*map(json.dumps, records), sep='\\n', flush=True)\n"
+                   f"time.sleep({seconds})", build)
 
     def rank(self, added=""):
         """See fake_rank.py for what may be added."""

@@ -55,6 +55,16 @@ def test_check_measures_saves_and_answers_in_one_screen(fake, folder, tmp_path):
     assert set(json.loads(saved.read_text())["suites"]) == set(fake.run.one("plan")["suites"])
 
 
+def test_a_check_says_what_it_left_out_and_stays_comparable(fake, folder, tmp_path):
+    warpgauge("check", "--bin-dir", fake.folder, "--results", folder)
+    (saved,) = tmp_path.glob("h100-*.json")
+    suites = json.loads(saved.read_text())["suites"]
+    for name, left_out in ("global", "vendor_copy"), ("tensor", "vendor_bf16"):
+        assert (suites[name]["options"], suites[name]["canonical"]) == ({"scope": "verdict"}, True)
+        assert "`warpgauge run` measures it" in suites[name]["skipped"][left_out]
+    assert "no fast FP4" in suites["tensor"]["skipped"]["vendor_fp4"]
+
+
 def test_a_wrong_answer_fails_the_check_even_if_the_other_suites_cannot_run(fake):
     for suite in fake.run.one("plan")["suites"]:
         fake.write(suite, "sys.exit(77)")

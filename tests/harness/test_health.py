@@ -69,7 +69,7 @@ def test_every_format_shows_clock_temperature_and_power_under_load(fake):
                channels={"memory_clock_mhz": 2619})
     out, suites, _ = measure(fake)
     telemetry = suites["global"]["telemetry"]
-    assert set(telemetry["sm_clock_mhz"]) == {1917} and telemetry["time_ms"][0] >= 250
+    assert set(telemetry["sm_clock_mhz"]) == {1917} and telemetry["time_ms"][0] >= 150
     for form in "text", "markdown", "html":
         shown = warpgauge("report", out, "--format", form).stdout.split("Under load")[1][:2000]
         assert all(figure in shown for figure in ("1917", "2619", "73", "613"))
