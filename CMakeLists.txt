@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(
   warpgauge
-  VERSION 2.0.0
+  VERSION 3.0.0
   DESCRIPTION "Measures an NVIDIA GPU and proves each number from its raw log"
   LANGUAGES CXX)
 
