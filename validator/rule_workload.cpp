@@ -42,6 +42,7 @@ void validate_series(const Planned& planned, const Series& series, const std::st
         {Code::workload_mismatch, place, "the samples of " + label + " in their unit", "another"});
   }
   const std::size_t count = series.samples.size();
+  if (count == planned.earlier_count) return;
   if (count > planned.count || count < planned.least_count.value_or(planned.count)) {
     findings.push_back({Code::sample_count, place,
                         fmt::format("{} samples of {}", planned.count, label),

@@ -2,8 +2,8 @@
 
 namespace warpgauge {
 
-std::size_t cpu_samples(std::size_t trial, const std::optional<Device>& device) {
-  return device ? 3 * trial : trial;
+std::size_t earlier_cpu_count(std::size_t count, const std::optional<Device>& device) {
+  return device ? 3 * count : count;
 }
 
 Bound cpu_ceiling(double per_thread, bool threaded, std::string basis) {

@@ -5,9 +5,8 @@
 
 namespace warpgauge {
 
-/// How many samples a CPU variant takes. A shared host's speed drifts from second to second, so a
-/// run with a GPU, which may be published, takes three times as many as the `trial` without one.
-std::size_t cpu_samples(std::size_t trial, const std::optional<Device>& device);
+/// The `earlier_count` of a CPU variant with this many samples.
+std::size_t earlier_cpu_count(std::size_t count, const std::optional<Device>& device);
 
 /// A ceiling for one thread, or for one on each of the host's CPUs. A fingerprint says too little
 /// of a CPU to give its peak, so `per_thread` is that of the fastest core made, and twice as much

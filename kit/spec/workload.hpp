@@ -36,6 +36,8 @@ struct Planned {
   bool overlaps = false;
   /// What each sample must move over the host link, in the busier direction.
   std::int64_t link_bytes = 0;
+  /// The count in the logs of releases 1 and 2, if they took more samples of the same work.
+  std::optional<std::size_t> earlier_count;
 };
 
 using Workload = std::vector<Planned>;

@@ -295,7 +295,6 @@ std::vector<SuiteSpec> revisions() {
                "they have in common stays in L2.",
            .notes = {"On GPUs whose L2 has two parts, l2_size is the part next to an SM, about "
                      "half of what the data sheet gives."},
-           .uses_one_queue = true,
            .workload = workload,
            .metrics = with_titles(metrics(), titles()),
            .cross_check = cross_check}};

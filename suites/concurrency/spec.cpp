@@ -41,12 +41,11 @@ Workload workload(const std::optional<Device>& device, const Options&) {
                        .link_bytes = kBufferBytes});
   }
   for (const std::int64_t eighths : kEighths) {
-    // The far points take longest and vary least.
-    const std::size_t count = eighths > 2 * kBalanced ? 3 : 5;
     Planned series{.name = "kernel",
                    .at = {{"operations", eighths * operations_per_eighth(device.value())}},
                    .work = {{"buffer_bytes", kBufferBytes}, {"eighths", eighths}, {"seed", kSeed}},
-                   .count = count};
+                   .count = 3,
+                   .earlier_count = eighths > 2 * kBalanced ? 3 : 5};
     planned.push_back(series);
     series.name = "serial";
     series.link_bytes = kBufferBytes;

@@ -81,6 +81,9 @@ Samples time_copy(const Bench& bench, const Planned& planned) {
     copy_kernel<Tile><<<bench.blocks<Tile>(), Tile::kThreads, 0, bench.stream>>>(
         as<Operand>(bench.target), as<Operand>(bench.source));
   });
+  // Lines that the copy asked L2 to keep must not outlast it. Older GPUs have none, and refuse.
+  cudaCtxResetPersistingL2Cache();
+  cudaGetLastError();
   require_none_wrong(planned, count_not_random(bench.target.get(), bench.target.size(), kSeed));
   return samples;
 }

@@ -56,9 +56,12 @@ Planned plan(const Variant& variant, std::int64_t values, const std::optional<De
     return Planned{
         variant.name, {{"values", values}}, {{"pixels", pixels}, {"seed", kSeed}}, count, timer};
   };
-  if (variant.kind == Kind::cpu) return series(4 * kMiB, cpu_samples(27, device), Timer::host);
-  if (variant.kind == Kind::cpu_threaded)
-    return series(32 * kMiB, cpu_samples(15, device), Timer::host);
+  if (on_cpu(variant.kind)) {
+    Planned planned = variant.kind == Kind::cpu ? series(4 * kMiB, 27, Timer::host)
+                                                : series(32 * kMiB, 15, Timer::host);
+    planned.earlier_count = earlier_cpu_count(planned.count, device);
+    return planned;
+  }
   return series(gpu_pixels(variant.kind, device.value()), variant.kind == Kind::streaming ? 25 : 10,
                 Timer::gpu);
 }

@@ -5,18 +5,23 @@ namespace warpgauge::launch_suite {
 namespace {
 
 Planned launches(std::string name, Params at, std::int64_t launch_count, std::size_t sample_count) {
-  return {std::move(name), std::move(at), {{"launches", launch_count}}, sample_count, Timer::host};
+  return {.name = std::move(name),
+          .at = std::move(at),
+          .work = {{"launches", launch_count}},
+          .count = sample_count,
+          .timer = Timer::host,
+          .earlier_count = 2 * sample_count};
 }
 
 // 256 MiB is as much managed memory as is safe: too much can hang a GPU.
 Workload workload(const std::optional<Device>&, const Options&) {
-  Workload planned{launches("async", {}, 1000, 160), launches("sync", {}, 200, 320),
-                   launches("graph", {}, 1000, 160)};
+  Workload planned{launches("async", {}, 1000, 80), launches("sync", {}, 200, 160),
+                   launches("graph", {}, 1000, 80)};
   for (const std::int64_t mib : {0, 4, 32, 256}) {
-    planned.push_back(launches("managed_resident", {{"managed_bytes", mib * kMiB}}, 100, 160));
+    planned.push_back(launches("managed_resident", {{"managed_bytes", mib * kMiB}}, 100, 80));
   }
   for (const std::int64_t bytes : {4 * kKiB, 64 * kKiB, kMiB, 16 * kMiB}) {
-    planned.push_back(launches("managed_touched", {{"managed_bytes", bytes}}, 1, 32));
+    planned.push_back(launches("managed_touched", {{"managed_bytes", bytes}}, 1, 16));
   }
   return planned;
 }

@@ -23,9 +23,10 @@ Planned bulk(std::string name, Timer timer, std::int64_t directions = 1) {
           .work = {{"transfer_bytes", kBulkBytes},
                    {"moved_bytes", directions * kBulkBytes},
                    {"seed", kSeed}},
-          .count = timer == Timer::gpu ? 50U : 11U,
+          .count = timer == Timer::gpu ? 50U : 7U,
           .timer = timer,
-          .link_bytes = kBulkBytes};
+          .link_bytes = kBulkBytes,
+          .earlier_count = timer == Timer::gpu ? 50U : 11U};
 }
 
 Workload workload(const std::optional<Device>&, const Options&) {

@@ -25,15 +25,15 @@ struct Variant {
 };
 
 constexpr Variant kVariants[] = {
-    {"gpu_aos", On::gpu, 1024, 10, 1, "A thread for each body, reading sources from global memory"},
-    {"gpu_shared", On::gpu, 1024, 10, 1, "Sources staged in shared memory"},
-    {"gpu_constant", On::gpu, 1024, 10, 1, "Sources read from constant memory"},
-    {"gpu_shuffle", On::gpu, 1024, 10, 1, "Sources passed between lanes by shuffles"},
-    {"gpu_blocked", On::gpu, 2048, 10, 1, "gpu_shared with several bodies a thread in registers"},
-    {"gpu_atomic", On::gpu, 512, 10, 2, "Each pair once, its reaction added by atomics"},
-    {"gpu_tiled", On::gpu, 1024, 10, 2,
+    {"gpu_aos", On::gpu, 1024, 5, 1, "A thread for each body, reading sources from global memory"},
+    {"gpu_shared", On::gpu, 1024, 5, 1, "Sources staged in shared memory"},
+    {"gpu_constant", On::gpu, 1024, 5, 1, "Sources read from constant memory"},
+    {"gpu_shuffle", On::gpu, 1024, 5, 1, "Sources passed between lanes by shuffles"},
+    {"gpu_blocked", On::gpu, 2048, 5, 1, "gpu_shared with several bodies a thread in registers"},
+    {"gpu_atomic", On::gpu, 512, 5, 2, "Each pair once, its reaction added by atomics"},
+    {"gpu_tiled", On::gpu, 1024, 5, 2,
      "Each pair once, a tile's reactions summed in shared memory"},
-    {"gpu_tiled_constant", On::gpu, 1024, 10, 2, "gpu_tiled with sources from constant memory"},
+    {"gpu_tiled_constant", On::gpu, 1024, 5, 2, "gpu_tiled with sources from constant memory"},
     {"gpu_symmetric", On::gpu, 1920, 15, 2,
      "Each pair once, several bodies a thread, reactions rotating through the warp"},
     {"cpu_aos", On::one_cpu, 2048, 21, 1, "One pair at a time, from an array of structures"},
@@ -51,8 +51,10 @@ Workload workload(const std::optional<Device>& device, const Options&) {
     planned.push_back(
         {.name = variant.name,
          .work = {{"bodies", bodies}, {"interactions", bodies * bodies}, {"seed", kSeed}},
-         .count = on_gpu ? variant.samples : cpu_samples(variant.samples, device),
-         .timer = on_gpu ? Timer::gpu : Timer::host});
+         .count = variant.samples,
+         .timer = on_gpu ? Timer::gpu : Timer::host,
+         .earlier_count = on_gpu ? std::max<std::size_t>(variant.samples, 10)
+                                 : earlier_cpu_count(variant.samples, device)});
   }
   return planned;
 }

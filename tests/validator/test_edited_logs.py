@@ -135,3 +135,10 @@ def test_a_failed_suite_gives_no_numbers(tmp_path):
     path = run.save(tmp_path / "run.json")
     assert errors(path) == set() and "suite_failed" in warnings(path)
     assert json.loads(path.read_text())["suites"]["global"]["metrics"] == {}
+
+
+@pytest.mark.parametrize("count, found", [(160, set()), (80, set()), (120, {"sample_count"})])
+def test_a_series_has_todays_count_of_samples_or_that_of_release_2(tmp_path, count, found):
+    run = Run().only("launch")
+    del run.series("launch", "async")[0]["samples_ns"][count:]
+    assert errors(run.save(tmp_path / "run.json")) == found
