@@ -130,7 +130,7 @@ struct SuiteSpec {
   /// It could end another process's job, so it is skipped on a GPU that is in use.
   bool needs_idle_gpu = false;
   /// Its streams never overlap, so CUDA is asked for one work queue in place of eight. The program
-  /// then starts and ends 0.17 s sooner. It is not for `cache`, whose `l2_size` it lowers.
+  /// then starts and ends 0.17 s sooner. It changes latencies that `cache` and `constant` measure.
   bool uses_one_queue = false;
   std::optional<Endurance> endurance;
   std::vector<OptionSpec> options;

@@ -246,7 +246,6 @@ std::vector<SuiteSpec> revisions() {
            "small L1, and behind that a larger and slower L1.5.",
        .notes = {"Traces and adds include the cost of reading the clock, which is given as "
                  "clock_read and never subtracted."},
-       .uses_one_queue = true,
        .workload = workload,
        .metrics = with_titles(metrics(), titles()),
        .cross_check = cross_check}};
