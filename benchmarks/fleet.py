@@ -27,7 +27,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.append(str(ROOT))
 from tests.harness.fake_rank import rank_code  # noqa: E402
-from tests.stand_ins import build_line, for_a_check, topology_answer  # noqa: E402
+from tests.stand_ins import build_line, topology_answer  # noqa: E402
 
 RECORDED = Path("tests/fixtures/current/check.raw.txt")
 NODE_GPUS = 8
@@ -104,9 +104,9 @@ def write_stand_ins(folder: Path, program: Path) -> None:
     write("rank", f'{name_build}; sleep 5.1; exec {sys.executable} -S {folder}/rank.py "$@"')
     for suite, end in records:
         if end["type"] == "suite_end":
-            (folder / suite).write_text(lines(for_a_check(suite, [
+            (folder / suite).write_text(lines([
                 record for name, record in records
-                if name == suite and record["type"] in ("device", "series", "skip")])))
+                if name == suite and record["type"] in ("device", "series", "skip")]))
             write(suite, f"{name_build}; cat {folder}/{suite}; sleep {end['wall_ns'] / 1e9}")
 
 

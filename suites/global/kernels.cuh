@@ -93,7 +93,7 @@ __device__ inline Operand load_to_copy(const Operand* source) {
 }
 
 #if __CUDA_ARCH__ == 900
-/// With this hint L2 gives up the written lines first, and a copy is 1.5% faster. It is no reuse
+/// With this hint L2 gives up the written lines first, and a copy is 1% faster. It is no reuse
 /// from launch to launch: the gain is the same if each launch reads another buffer.
 __device__ inline uint4 load_to_copy(const uint4* source) {
   uint4 operand;

@@ -6,7 +6,7 @@ namespace warpgauge::global_suite {
 namespace {
 
 constexpr std::size_t kSamples = 25;
-/// A healthy card's samples lie within 0.5% of each other, so their median needs few.
+/// A healthy card's samples lie within 0.6% of each other, so their median needs few.
 constexpr std::size_t kVerdictSamples = 7;
 
 Workload workload(const std::optional<Device>& device, const Options& options) {

@@ -68,7 +68,7 @@ MetricSpec loop_rate(const Type& type) {
   metric.title = fmt::format("Tensor cores, {} instruction", type.label);
   metric.family = type.element == Element::int8 ? "Integer instruction" : "Instructions";
   // A loop is so short that its rate depends on the moment at which the GPU lowers its clock.
-  metric.scatter_percent = 8;
+  metric.scatter_percent = 12;
   metric.derive = if_planned(type.key, type, [type](const Evidence& evidence) {
     const Series& loop = evidence.one(type.key);
     if (!evidence.gpu) throw NoValue{"there is no GPU"};

@@ -97,6 +97,15 @@ def test_a_tensor_rate_may_lag_more_among_few_cards_since_healthy_clocks_differ(
     assert accused(report(empty, expect=1)) == [("n0 GPU 0", "pass", True)]
 
 
+def test_a_tensor_loop_that_met_a_lower_clock_once_makes_no_outlier(empty):
+    """One healthy H100 gave 1750 and 1958 TOP/s in the INT8 loop, half a minute apart."""
+    for index, slower in enumerate([1958 / 1750, 1, 1, 1, 1.16]):
+        run = empty.run().add(RecordedSuite("tensor", empty.folder), "tensor")
+        run.series("tensor", "int8")[0]["seen"]["median_ns"] = round(1_130_000 * slower)
+        empty.add(f"n{index}", 0, run)
+    assert accused(report(empty, "--tolerance", 30, expect=1)) == [("n4 GPU 0", "pass", True)]
+
+
 def test_a_link_on_a_shared_host_is_no_outlier_and_one_at_half_speed_is(empty):
     for index, slower in enumerate([1, 1, 1, 1, 1.5, 2]):
         empty.count += 1

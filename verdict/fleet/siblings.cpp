@@ -41,7 +41,10 @@ Margin margin_of(const MetricSpec& metric, const Gpu& gpu, std::size_t cards) {
   const Model* const model = find_model(gpu);
   const bool holds_clock = metric.aspect == Aspect::arithmetic && model != nullptr && model->server;
   if (tolerance <= kGpuTolerancePercent || holds_clock) return {kLeastDeficitPercent, 3.5, true};
-  return {cards >= kManyCards ? kLeastDeficitPercent : tolerance * 2 / 3, 5};
+  // A figure that jumps between two values from run to run can have a deviation near zero.
+  return {std::max(cards >= kManyCards ? kLeastDeficitPercent : tolerance * 2 / 3,
+                   metric.scatter_percent.value_or(0)),
+          5};
 }
 
 struct ModelCards {
