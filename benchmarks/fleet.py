@@ -30,6 +30,8 @@ from tests.harness.fake_rank import rank_code  # noqa: E402
 from tests.stand_ins import build_line, topology_answer  # noqa: E402
 
 RECORDED = Path("tests/fixtures/current/check.raw.txt")
+# One with `--scope verdict`, which is what a stand-in for today's programs must print.
+SCOPED = Path("tests/fixtures/current/scoped-check.raw.txt")
 NODE_GPUS = 8
 ROUNDS = 3
 HISTORY_ROUNDS = 7
@@ -67,10 +69,10 @@ def timed(*command: str | Path) -> Timing:
                       json.load(output))
 
 
-def recorded(checkout: Path = ROOT) -> list[tuple[str, Record]]:
+def recorded(checkout: Path = ROOT, log: Path = RECORDED) -> list[tuple[str, Record]]:
     """Each record, with the suite that it belongs to."""
     records, suite = [], ""
-    for record in map(json.loads, (checkout / RECORDED).read_text().splitlines()):
+    for record in map(json.loads, (checkout / log).read_text().splitlines()):
         suite = record.get("suite", suite)
         records.append((suite, record))
     return records
@@ -87,7 +89,7 @@ def write_stand_ins(folder: Path, program: Path) -> None:
         path.chmod(0o755)
 
     name_build = f"echo '{build_line(program)}'"
-    records = recorded()
+    records = recorded(log=SCOPED)
     first = {record["type"]: record for _, record in reversed(records)}
     (folder / "gpus").write_text(lines([first["fingerprint"]["gpu"]] * NODE_GPUS))
     write("probe", f"""case $1 in

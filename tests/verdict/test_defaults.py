@@ -53,6 +53,11 @@ def test_a_wrong_answer_has_one_cause_and_action_whoever_asks(fleet):
     assert states(answer)["arithmetic"] == "failed"
 
 
+def test_a_real_check_of_fewer_series_checks_all_that_a_longer_one_did():
+    scoped = answer_of("check", CHECKED.with_name("scoped-check.json"), expect=0)
+    assert states(scoped) == states(answer_of("check", CHECKED, expect=0))
+
+
 def test_counters_that_were_not_read_are_not_checked():
     assert states(answer_of("check", CHECKED, expect=0))["error_counters"] == "passed"
     assert states(answer_of("check", RELEASE_1, expect=0))["error_counters"] == "not_checked"
