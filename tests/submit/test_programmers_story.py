@@ -24,7 +24,7 @@ def rows_of(*command):
 
 def test_a_programmer_compares_two_models_and_then_publishes_a_run(service):
     # The manual's runs, since later ones will move the medians.
-    for path in (ROOT / "results").glob("*/2026-12-2[569]-*"):
+    for path in (ROOT / "results").glob("*/2026-12-*"):
         (service.results / path.parent.name).mkdir(exist_ok=True)
         shutil.copy(path, service.results / path.parent.name)
     service.git("add", ".")
