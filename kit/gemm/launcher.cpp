@@ -91,7 +91,7 @@ int clusters_at_once(const Kernel& kernel, int cluster_blocks) {
   const cudaLaunchConfig_t config = cluster_launch(kernel, cluster_blocks, 1, cluster);
   int clusters = 0;
   const cudaError_t status = cudaOccupancyMaxActiveClusters(&clusters, kernel.entry, &config);
-  if (status == cudaErrorInvalidClusterSize) {
+  if (status != cudaSuccess && cluster_blocks > kClusterBlocks) {
     cudaGetLastError();  // It is an answer here, and no failure of the next launch.
     return 0;
   }

@@ -22,7 +22,8 @@ void launch(const Kernel& kernel, int blocks, void** arguments, cudaStream_t str
 cudaLaunchConfig_t cluster_launch(const Kernel& kernel, int cluster_blocks, int clusters,
                                   cudaLaunchAttribute& attribute);
 
-/// 0 if the GPU, or the slice of it, has no room for a cluster of this size.
+/// 0 if the GPU, or the slice of it, has no room for a cluster of this size. For a larger one than
+/// the products need, any refusal counts as that.
 int clusters_at_once(const Kernel& kernel, int cluster_blocks);
 
 /// Launches one of Hopper's kernels or a portable one for products of one shape.
